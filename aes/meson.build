@@ -1,0 +1,1 @@
+sources += files('cipher.c', 'schedule.c', 'tables.c')

@@ -1,0 +1,137 @@
+/* Flags are never abbreviated, so that a new one cannot break a script. */
+#include "command.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    const command *self;
+    invocation *call;
+    char **next, **end;
+    char defenses[8192]; /* --defense adds up where other flags replace */
+    wlk_error *error;
+} parser;
+
+__attribute__((format(printf, 2, 3))) static wlk_status misuse(parser *in, const char *format,
+                                                               ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(in->error->message, sizeof in->error->message, format, arguments);
+    va_end(arguments);
+    return WLK_BAD_USAGE;
+}
+
+/* What the flag's value looks like; NULL if the command has no such flag. */
+static const char *values_of(const command *self, const char *name) {
+    if (!strcmp(name, "config") || !strcmp(name, "format") ||
+        (self->output && !strcmp(name, "output"))) {
+        return "";
+    }
+    const char *other = NULL;
+    for (size_t i = 0; (other = wlk_setting_info(self->name, i, WLK_INFO_NAME)); i++) {
+        if (strcmp(name, other) == 0) {
+            return wlk_setting_info(self->name, i, WLK_INFO_VALUES);
+        }
+    }
+    return NULL;
+}
+
+static bool is_switch_word(const char *word) {
+    const char *const words[] = {"on", "off", "yes", "no", "true", "false", "1", "0"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (strcasecmp(word, words[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static wlk_status apply(parser *in, const char *name, const char *value) {
+    invocation *call = in->call;
+    if (strcmp(name, "output") == 0) {
+        call->output = value;
+        return *value ? WLK_OK : misuse(in, "-o needs a name");
+    }
+    if (strcmp(name, "config") == 0) {
+        return wlk_settings_load(call->settings, value, in->error);
+    }
+    if (strcmp(name, "format") == 0 && !in->self->format_of) {
+        call->csv = strcmp(value, "csv") == 0;
+        return call->csv || strcmp(value, "table") == 0
+                   ? WLK_OK
+                   : misuse(in, "format: '%s' is not one of table|csv", value);
+    }
+    if (strcmp(name, "defense") == 0 && *value) {
+        size_t used = strlen(in->defenses);
+        if (used + strlen(value) + 2 > sizeof in->defenses) {
+            return misuse(in, "too many defenses");
+        }
+        snprintf(in->defenses + used, sizeof in->defenses - used, " %s", value);
+        value = in->defenses;
+    }
+    name = strcmp(name, "format") == 0 ? in->self->format_of : name;
+    return wlk_settings_set(call->settings, name, value, in->error);
+}
+
+static wlk_status parse_flag(parser *in, const char *word) {
+    const char *text = strcmp(word, "-o") == 0 ? "output" : word + (word[1] == '-' ? 2 : 0);
+    size_t length = strcspn(text, "=");
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)length, text);
+    const char *values = values_of(in->self, name);
+    if (!values) {
+        /* For a name that no command has, the library offers the nearest. */
+        if (name[0] != '-' && strcmp(name, "output") != 0 &&
+            !wlk_settings_get(in->call->settings, name)) {
+            return wlk_settings_set(in->call->settings, name, "", in->error);
+        }
+        return misuse(in, "'%s' is not a flag of this command; see --help", word);
+    }
+    if (text[length] == '=') {
+        return apply(in, name, text + length + 1);
+    }
+    const char *following =
+        in->next < in->end && strncmp(*in->next, "--", 2) != 0 ? *in->next : NULL;
+    if (strcmp(values, "on|off") == 0) {
+        /* A switch may stand alone before another flag or the input file. */
+        bool file_due = in->self->input && !in->call->input;
+        if (!following || following[0] == '-' || (file_due && !is_switch_word(following))) {
+            return apply(in, name, "on");
+        }
+    }
+    return following ? apply(in, name, *in->next++) : misuse(in, "%s needs a value", word);
+}
+
+wlk_status parse_arguments(const command *self, int count, char **words, invocation *call,
+                           wlk_error *error) {
+    parser in = {.self = self, .call = call, .next = words, .end = words + count, .error = error};
+    bool flags = true;
+    while (in.next < in.end) {
+        const char *word = *in.next++;
+        wlk_status status = WLK_OK;
+        if (flags &&
+            (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "--help-hardware"))) {
+            print_help(self, strcmp(word, "--help-hardware") == 0);
+            call->help = true;
+            return WLK_OK;
+        }
+        if (flags && strcmp(word, "--") == 0) {
+            flags = false;
+        } else if (flags && word[0] == '-' && word[1]) {
+            status = parse_flag(&in, word);
+        } else if (self->input && !call->input) {
+            call->input = word;
+        } else {
+            status = misuse(&in, "unexpected argument '%s'; see --help", word);
+        }
+        if (status != WLK_OK) {
+            return status;
+        }
+    }
+    if (self->input && !call->input) {
+        return misuse(&in, "name the %s to read; see --help", self->input);
+    }
+    return self->output && !call->output ? misuse(&in, "-o %s is missing; see --help", self->output)
+                                         : WLK_OK;
+}

@@ -1,0 +1,42 @@
+/* A command: its help, and the library call behind it. Flags come from the table of settings. */
+#ifndef WLK_CLI_COMMAND_H
+#define WLK_CLI_COMMAND_H
+
+#include "warpleak/warpleak.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    wlk_settings *settings;
+    const char *input;
+    const char *output;
+    bool csv;
+    bool help;
+} invocation;
+
+typedef struct {
+    const char *name;
+    const char *summary;     /* for the list of commands */
+    const char *description; /* lines that end in newlines, as do the examples */
+    const char *examples;
+    const char *input;     /* such as "FILE"; NULL if it takes none */
+    const char *output;    /* what -o names; NULL if it takes none */
+    const char *format_of; /* the setting that --format stands for; NULL for the table's format */
+    wlk_status (*run)(const invocation *call, wlk_table **result, wlk_error *error);
+} command;
+
+#define COMMAND(name) extern const command name##_command;
+#include "commands.def"
+#undef COMMAND
+
+/* Fills `call`, whose settings exist already, from the words after the command's name. */
+wlk_status parse_arguments(const command *self, int count, char **words, invocation *call,
+                           wlk_error *error);
+
+void print_help(const command *self, bool hardware);
+
+/* Sends the job's warnings to standard error, and its progress too if that is a terminal. */
+void report_to_terminal(wlk_settings *settings);
+void clear_progress(void);
+
+#endif

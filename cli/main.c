@@ -1,0 +1,91 @@
+#include "command.h"
+
+#include <string.h>
+
+enum { EXIT_RAN, EXIT_FAILED, EXIT_USAGE };
+
+static const command *const commands[] = {
+#define COMMAND(name) &name##_command,
+#include "commands.def"
+#undef COMMAND
+    NULL,
+};
+
+static void print_overview(FILE *stream) {
+    fputs("warpleak: emulate AES on a GPU, recover its key from timings, and judge the defenses\n\n"
+          "usage: warpleak COMMAND [flags]\n\n",
+          stream);
+    for (const command *const *entry = commands; *entry; entry++) {
+        fprintf(stream, "  %-10s %s\n", (*entry)->name, (*entry)->summary);
+    }
+    fputs("\n'warpleak COMMAND --help' lists its flags. To start:\n  warpleak run -o results\n",
+          stream);
+}
+
+/* Notes go where they cannot end up inside CSV, or inside a dataset on standard output. */
+static wlk_status print_result(const invocation *call, const wlk_table *result, wlk_error *error) {
+    bool taken = call->output && strcmp(call->output, "-") == 0;
+    bool rows = wlk_table_rows(result) > 0 && !taken;
+    wlk_status status = WLK_OK;
+    if (rows) {
+        status =
+            wlk_table_write(result, call->csv ? WLK_TABLE_CSV : WLK_TABLE_ALIGNED, stdout, error);
+    }
+    FILE *notes = call->csv || !rows ? stderr : stdout;
+    if (status == WLK_OK) {
+        fputs(notes == stdout ? "\n" : "", notes);
+        status = wlk_table_write(result, WLK_TABLE_NOTES, notes, error);
+    }
+    return status;
+}
+
+static int execute(const command *self, int count, char **words) {
+    wlk_error error = {"out of memory"};
+    invocation call = {.settings = wlk_settings_create()};
+    wlk_table *result = NULL;
+    wlk_status status =
+        call.settings ? parse_arguments(self, count, words, &call, &error) : WLK_NO_MEMORY;
+    if (status == WLK_OK && !call.help) {
+        report_to_terminal(call.settings);
+        status = self->run(&call, &result, &error);
+        clear_progress();
+    }
+    if (status == WLK_OK && result) {
+        status = print_result(&call, result, &error);
+    }
+    wlk_table_destroy(result);
+    wlk_settings_destroy(call.settings);
+    if (status == WLK_OK) {
+        return EXIT_RAN;
+    }
+    fprintf(stderr, "warpleak %s: %s\n", self->name, error.message);
+    return status == WLK_BAD_USAGE ? EXIT_USAGE : EXIT_FAILED;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    bool help = !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help");
+    if (help && argc == 2) {
+        print_overview(stdout);
+        return EXIT_RAN;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("warpleak %s\n", wlk_version());
+        return EXIT_RAN;
+    }
+    const char *name = argv[help ? 2 : 1];
+    for (const command *const *entry = commands; *entry; entry++) {
+        if (strcmp(name, (*entry)->name) == 0) {
+            if (help) {
+                print_help(*entry, false);
+                return EXIT_RAN;
+            }
+            return execute(*entry, argc - 2, argv + 2);
+        }
+    }
+    fprintf(stderr, "warpleak: unknown command '%s'; 'warpleak --help' lists them\n", name);
+    return EXIT_USAGE;
+}

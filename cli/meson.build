@@ -1,0 +1,6 @@
+cli_sources = files(
+  'arguments.c',
+  'help.c',
+  'main.c',
+  'terminal.c',
+)

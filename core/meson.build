@@ -1,0 +1,19 @@
+models = ''
+foreach name : ['paper', 'gtx480', 'turing']
+  text = fs.read('..' / 'gpu' / 'models' / name + '.ini')
+  models += '{"@0@", "@1@"},\n'.format(name, text.replace('"', '\\"').replace('\n', '\\n'))
+endforeach
+configure_file(input: 'gpu_models.h.in', output: 'gpu_models.h', configuration: {'MODELS': models})
+
+sources += files(
+  'cpu.c',
+  'error.c',
+  'random.c',
+  'settings/files.c',
+  'settings/ini.c',
+  'settings/read.c',
+  'settings/settings.c',
+  'settings/table.c',
+  'settings/value.c',
+  'text.c',
+)

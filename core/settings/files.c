@@ -1,0 +1,123 @@
+/* Experiment files, records and GPU files. docs/formats.md describes them. */
+#include "core/gpu_models.h"
+#include "core/settings/ini.h"
+#include "core/settings/store.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define RECORD_FORMAT "1"
+
+typedef struct {
+    wlk_settings *settings;
+    int rank;
+    bool gpu_file, built_in, public_only, record;
+    bool seen[WLK_SETTING_COUNT];
+} loader;
+
+static const char *built_in_gpu(const char *name) {
+    for (size_t i = 0; i < WLK_COUNT(wlk_gpu_models); i++) {
+        if (strcasecmp(name, wlk_gpu_models[i].name) == 0) {
+            return wlk_gpu_models[i].text;
+        }
+    }
+    return NULL;
+}
+
+static wlk_status visit_heading(loader *load, const wlk_ini_entry *entry, wlk_error *error) {
+    load->record = true;
+    if (strcmp(entry->name, "format-version") == 0) {
+        if (strcmp(entry->value, RECORD_FORMAT) != 0) {
+            return WLK_FAIL(
+                error, WLK_BAD_DATA,
+                "record format '%.20s' is unknown to warpleak %s, which reads format %s",
+                entry->value, WLK_VERSION, RECORD_FORMAT);
+        }
+    } else if (strcmp(entry->name, "program-version") != 0 && strcmp(entry->name, "command") != 0) {
+        return WLK_FAIL(error, WLK_BAD_DATA, "unknown entry '%.60s' in [record]", entry->name);
+    }
+    return WLK_OK;
+}
+
+static wlk_status visit(void *user, const wlk_ini_entry *entry, wlk_error *error) {
+    loader *load = user;
+    if (!load->gpu_file && strcmp(entry->section, "record") == 0) {
+        return visit_heading(load, entry, error);
+    }
+    wlk_setting id = 0;
+    WLK_TRY(wlk_setting_find(entry->name, &id, error));
+    if (load->seen[id]) {
+        return WLK_FAIL(error, WLK_BAD_DATA, "'%s' is set twice", entry->name);
+    }
+    load->seen[id] = true;
+    if (load->gpu_file && !wlk_setting_hardware(id)) {
+        return WLK_FAIL(error, WLK_BAD_DATA,
+                        "'%s' is not hardware; give it as a flag or in --config", entry->name);
+    }
+    if (load->public_only && !wlk_setting_public(id)) {
+        return WLK_OK;
+    }
+    const char *where = load->built_in ? NULL : entry->where;
+    /* A record spells out its hardware, so the GPU file that it names may be long gone. */
+    if (load->public_only || (load->record && id == WLK_SET_GPU && !built_in_gpu(entry->value))) {
+        return wlk_settings_store(load->settings, id, entry->value, load->rank, where, error);
+    }
+    return wlk_settings_apply(load->settings, id, entry->value, load->rank, where, error);
+}
+
+static wlk_status read_gpu(wlk_settings *settings, const char *gpu, int rank, wlk_error *error) {
+    const char *text = built_in_gpu(gpu);
+    loader load = {.settings = settings, .rank = rank, .gpu_file = true, .built_in = text != NULL};
+    return wlk_ini_read(gpu, text, visit, &load, error);
+}
+
+wlk_status wlk_settings_apply_gpu(wlk_settings *settings, const char *gpu, int rank,
+                                  wlk_error *error) {
+    if (!built_in_gpu(gpu)) {
+        if (access(gpu, F_OK) != 0) {
+            return WLK_FAIL(error, WLK_BAD_USAGE,
+                            "gpu: '%s' is not paper, gtx480, turing or an existing file", gpu);
+        }
+        /* A user's file need only list what differs. */
+        WLK_TRY(read_gpu(settings, "paper", rank, error));
+    }
+    return read_gpu(settings, gpu, rank, error);
+}
+
+static wlk_status load_file(wlk_settings *settings, const char *path, loader load,
+                            wlk_error *error) {
+    load.settings = wlk_settings_copy(settings);
+    if (!load.settings) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    wlk_status status = wlk_ini_read(path, NULL, visit, &load, error);
+    return wlk_settings_commit(settings, load.settings, status);
+}
+
+wlk_status wlk_settings_load(wlk_settings *settings, const char *path, wlk_error *error) {
+    return load_file(settings, path, (loader){.rank = WLK_RANK_FILE}, error);
+}
+
+wlk_status wlk_settings_load_public(wlk_settings *settings, const char *path, wlk_error *error) {
+    return load_file(settings, path, (loader){.rank = WLK_RANK_RECORD, .public_only = true}, error);
+}
+
+void wlk_settings_write_record(const wlk_settings *settings, const char *job, FILE *stream) {
+    const char *group = "record";
+    fprintf(stream, "[%s]\n", group);
+    wlk_ini_write(stream, "format-version", RECORD_FORMAT);
+    wlk_ini_write(stream, "program-version", WLK_VERSION);
+    wlk_ini_write(stream, "command", job);
+    for (wlk_setting id = 0; id < WLK_SETTING_COUNT; id++) {
+        const wlk_setting_spec *spec = wlk_setting_spec_of(id);
+        if (!wlk_setting_recorded(id, job) || !*wlk_text(settings, id)) {
+            continue;
+        }
+        if (strcmp(group, spec->group) != 0) {
+            group = spec->group;
+            fprintf(stream, "\n[%s]\n", group);
+        }
+        wlk_ini_write(stream, spec->name, wlk_text(settings, id));
+    }
+}

@@ -1,0 +1,144 @@
+/* Creating and changing settings. */
+#include "core/settings/store.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void clear(wlk_entry *entry) {
+    free(entry->value.text);
+    free(entry->where);
+}
+
+void wlk_settings_destroy(wlk_settings *settings) {
+    for (size_t id = 0; settings && id < WLK_SETTING_COUNT; id++) {
+        clear(&settings->entries[id]);
+    }
+    free(settings);
+}
+
+wlk_settings *wlk_settings_create(void) {
+    wlk_settings *settings = calloc(1, sizeof *settings);
+    for (wlk_setting id = 0; settings && id < WLK_SETTING_COUNT; id++) {
+        const char *initial = wlk_setting_spec_of(id)->initial;
+        if (*initial &&
+            wlk_settings_apply(settings, id, initial, WLK_RANK_DEFAULT, NULL, NULL) != WLK_OK) {
+            wlk_settings_destroy(settings);
+            return NULL;
+        }
+    }
+    return settings;
+}
+
+/* Replaces a borrowed string by a copy. */
+static bool own(char **text) {
+    if (!*text) {
+        return true;
+    }
+    *text = strdup(*text);
+    return *text != NULL;
+}
+
+wlk_settings *wlk_settings_copy(const wlk_settings *settings) {
+    wlk_settings *copy = malloc(sizeof *copy);
+    if (!copy) {
+        return NULL;
+    }
+    *copy = *settings;
+    bool whole = true;
+    for (size_t id = 0; id < WLK_SETTING_COUNT; id++) {
+        whole &= own(&copy->entries[id].value.text);
+        whole &= own(&copy->entries[id].where);
+    }
+    if (!whole) {
+        wlk_settings_destroy(copy);
+        return NULL;
+    }
+    return copy;
+}
+
+wlk_status wlk_settings_store(wlk_settings *settings, wlk_setting id, const char *text, int rank,
+                              const char *where, wlk_error *error) {
+    wlk_entry entry = {.rank = rank};
+    wlk_status status = wlk_value_parse(id, text, &entry.value, error);
+    if (status != WLK_OK) {
+        wlk_error_prefix(error, "%s", wlk_setting_spec_of(id)->name);
+        return status;
+    }
+    entry.where = where ? strdup(where) : NULL;
+    if (where && !entry.where) {
+        status = WLK_FAIL_MEMORY(error);
+    } else if (rank >= settings->entries[id].rank) {
+        wlk_entry replaced = settings->entries[id];
+        settings->entries[id] = entry;
+        entry = replaced;
+    }
+    clear(&entry);
+    return status;
+}
+
+wlk_status wlk_settings_apply(wlk_settings *settings, wlk_setting id, const char *text, int rank,
+                              const char *where, wlk_error *error) {
+    WLK_TRY(wlk_settings_store(settings, id, text, rank, where, error));
+    if (id == WLK_SET_GPU) {
+        return wlk_settings_apply_gpu(settings, text, rank - WLK_BELOW_GPU, error);
+    }
+    if (id == WLK_SET_CACHES) {
+        const wlk_setting parts[] = {WLK_SET_L1, WLK_SET_L2, WLK_SET_L1_MSHRS, WLK_SET_L2_MSHRS};
+        for (size_t i = 0; i < WLK_COUNT(parts); i++) {
+            WLK_TRY(wlk_settings_store(settings, parts[i], text, rank - WLK_BELOW_CACHES, where,
+                                       error));
+        }
+    }
+    return WLK_OK;
+}
+
+wlk_status wlk_settings_commit(wlk_settings *settings, wlk_settings *draft, wlk_status status) {
+    if (status == WLK_OK) {
+        wlk_settings replaced = *settings;
+        *settings = *draft;
+        *draft = replaced;
+    }
+    wlk_settings_destroy(draft);
+    return status;
+}
+
+static wlk_status set(wlk_settings *settings, wlk_setting id, const char *value, wlk_error *error) {
+    wlk_settings *draft = wlk_settings_copy(settings);
+    if (!draft) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    wlk_status status = wlk_settings_apply(draft, id, value, WLK_RANK_CALLER, NULL, error);
+    return wlk_settings_commit(settings, draft, status);
+}
+
+wlk_status wlk_settings_set(wlk_settings *settings, const char *name, const char *value,
+                            wlk_error *error) {
+    wlk_setting id = 0;
+    WLK_TRY(wlk_setting_find(name, &id, error));
+    return set(settings, id, value, error);
+}
+
+wlk_status wlk_settings_put(wlk_settings *settings, wlk_setting id, wlk_error *error,
+                            const char *format, ...) {
+    char value[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(value, sizeof value, format, arguments);
+    va_end(arguments);
+    if (length < 0 || (size_t)length >= sizeof value) {
+        return WLK_FAIL(error, WLK_BAD_USAGE, "%s: the value is too long",
+                        wlk_setting_spec_of(id)->name);
+    }
+    return set(settings, id, value, error);
+}
+
+void wlk_settings_on_progress(wlk_settings *settings, wlk_progress_fn *call, void *user) {
+    settings->progress = call;
+    settings->progress_user = user;
+}
+
+void wlk_settings_on_warning(wlk_settings *settings, wlk_warning_fn *call, void *user) {
+    settings->warning = call;
+    settings->warning_user = user;
+}

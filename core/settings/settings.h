@@ -1,0 +1,64 @@
+/* How the library reads settings. Values were checked when they were set. */
+#ifndef WLK_CORE_SETTINGS_SETTINGS_H
+#define WLK_CORE_SETTINGS_SETTINGS_H
+
+#include "core/cpu.h"
+#include "core/settings/table.h"
+#include "warpleak/settings.h"
+
+#include <stdio.h>
+
+enum { WLK_MAX_KEY_BYTES = 32, WLK_MAX_WORD = 256 };
+
+/* NULL when memory runs out. */
+wlk_settings *wlk_settings_copy(const wlk_settings *settings);
+
+/* As wlk_settings_set, by id and with a formatted value. */
+wlk_status wlk_settings_put(wlk_settings *settings, wlk_setting id, wlk_error *error,
+                            const char *format, ...) WLK_PRINTF(4, 5);
+
+/* Whether the value came from the caller, a file or a record, and is not a default. */
+bool wlk_given(const wlk_settings *settings, wlk_setting id);
+
+/* "" where the job decides. */
+const char *wlk_text(const wlk_settings *settings, wlk_setting id);
+uint64_t wlk_whole(const wlk_settings *settings, wlk_setting id);
+double wlk_real(const wlk_settings *settings, wlk_setting id);
+bool wlk_on(const wlk_settings *settings, wlk_setting id);
+
+/* A whole number known to be small, or a choice among numbers such as "32|64|128". */
+unsigned wlk_unsigned(const wlk_settings *settings, wlk_setting id);
+
+/* The position of the value among the setting's choices. */
+unsigned wlk_choice(const wlk_settings *settings, wlk_setting id);
+
+/* The key's length in bytes; 0 if none is set. */
+size_t wlk_key(const wlk_settings *settings, wlk_setting id, uint8_t key[WLK_MAX_KEY_BYTES]);
+
+/* "samples" for a job that takes one number: `fallback` if not set, an error for a list. */
+wlk_status wlk_sample_count(const wlk_settings *settings, uint64_t fallback, uint64_t *count,
+                            wlk_error *error);
+
+/* "threads" and "simd", resolved for this machine. */
+int wlk_threads(const wlk_settings *settings);
+wlk_isa wlk_instruction_set(const wlk_settings *settings);
+
+/* Copies the next word of a list, cut to fit, and moves `*list` past it. False at the end. */
+bool wlk_next_word(const char **list, char word[WLK_MAX_WORD]);
+
+/*
+ * Puts the setting's name, and its file and line if it has them, in front of the message in
+ * `error`. Returns bad data for a value from a file, else bad usage.
+ */
+wlk_status wlk_blame(const wlk_settings *settings, wlk_setting id, wlk_error *error);
+
+void wlk_progress(const wlk_settings *settings, const char *task, uint64_t done, uint64_t total);
+void wlk_warn(const wlk_settings *settings, const char *format, ...) WLK_PRINTF(2, 3);
+
+/* Takes from a record what an attacker may know, below whatever is already given. */
+wlk_status wlk_settings_load_public(wlk_settings *settings, const char *path, wlk_error *error);
+
+/* Writes every setting that the results of `job` depend on. */
+void wlk_settings_write_record(const wlk_settings *settings, const char *job, FILE *stream);
+
+#endif

@@ -1,0 +1,43 @@
+/* The inside of wlk_settings, shared by the files of this folder only. */
+#ifndef WLK_CORE_SETTINGS_STORE_H
+#define WLK_CORE_SETTINGS_STORE_H
+
+#include "core/settings/settings.h"
+#include "core/settings/value.h"
+
+/*
+ * A value replaces one of the same or a lower rank. Just below each source are the ranks of the
+ * values that its "caches" and its "gpu" imply.
+ */
+enum { WLK_BELOW_CACHES = 1, WLK_BELOW_GPU = 2 };
+enum { WLK_RANK_DEFAULT = 2, WLK_RANK_RECORD = 5, WLK_RANK_FILE = 8, WLK_RANK_CALLER = 11 };
+
+typedef struct {
+    wlk_value value; /* its text is NULL while the job decides */
+    int rank;
+    char *where; /* "file:line", or NULL */
+} wlk_entry;
+
+struct wlk_settings {
+    wlk_entry entries[WLK_SETTING_COUNT];
+    wlk_progress_fn *progress;
+    wlk_warning_fn *warning;
+    void *progress_user, *warning_user;
+};
+
+/* Stores one value and nothing that it implies. */
+wlk_status wlk_settings_store(wlk_settings *settings, wlk_setting id, const char *text, int rank,
+                              const char *where, wlk_error *error);
+
+/* Stores a value and what it implies. May fail half way. */
+wlk_status wlk_settings_apply(wlk_settings *settings, wlk_setting id, const char *text, int rank,
+                              const char *where, wlk_error *error);
+
+/* Stores the hardware of a built-in GPU or a GPU file. May fail half way. */
+wlk_status wlk_settings_apply_gpu(wlk_settings *settings, const char *gpu, int rank,
+                                  wlk_error *error);
+
+/* Moves `draft` into `settings` if `status` is success, frees the other, and returns `status`. */
+wlk_status wlk_settings_commit(wlk_settings *settings, wlk_settings *draft, wlk_status status);
+
+#endif

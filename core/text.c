@@ -1,0 +1,80 @@
+#include "core/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+char *wlk_vformat(const char *format, va_list arguments) {
+    va_list trial;
+    va_copy(trial, arguments);
+    int length = vsnprintf(NULL, 0, format, trial);
+    va_end(trial);
+    char *text = length < 0 ? NULL : malloc((size_t)length + 1);
+    if (text) {
+        vsnprintf(text, (size_t)length + 1, format, arguments);
+    }
+    return text;
+}
+
+char *wlk_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = wlk_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void wlk_number_text(double value, char text[WLK_NUMBER_TEXT]) {
+    text[0] = '\0';
+    for (int digits = 15; digits <= 17 && !isnan(value); digits++) {
+        snprintf(text, WLK_NUMBER_TEXT, "%.*g", digits, value == 0 ? 0 : value);
+        if (strtod(text, NULL) == value) {
+            break;
+        }
+    }
+}
+
+void wlk_hex_encode(const uint8_t *bytes, size_t count, char *text) {
+    for (size_t i = 0; i < count; i++) {
+        text[2 * i] = "0123456789abcdef"[bytes[i] >> 4];
+        text[2 * i + 1] = "0123456789abcdef"[bytes[i] & 15];
+    }
+    text[2 * count] = '\0';
+}
+
+/* Branch-free, so that the loop below vectorises. Above 15 for anything but a digit. */
+static inline uint8_t digit_value(char c) {
+    uint8_t digit = (uint8_t)(c - '0');
+    uint8_t letter = (uint8_t)((c | 0x20) - 'a');
+    return digit < 10 ? digit : letter < 6 ? (uint8_t)(letter + 10) : 0xff;
+}
+
+bool wlk_hex_decode(const char *text, size_t count, uint8_t *bytes) {
+    uint8_t seen = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint8_t high = digit_value(text[2 * i]);
+        uint8_t low = digit_value(text[2 * i + 1]);
+        seen |= high | low;
+        bytes[i] = (uint8_t)(high << 4 | low);
+    }
+    return seen < 16;
+}
+
+const char *wlk_scan_whole(const char *text, uint64_t *value) {
+    if (!isdigit((unsigned char)*text)) {
+        return NULL;
+    }
+    char *end = NULL;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    if ((*end == 'e' || *end == 'E') && isdigit((unsigned char)end[1])) {
+        for (unsigned long power = strtoul(end + 1, &end, 10); power > 0 && *value > 0; power--) {
+            if (__builtin_mul_overflow(*value, 10, value)) {
+                return NULL;
+            }
+        }
+    }
+    return errno == 0 ? end : NULL;
+}

@@ -1,0 +1,1 @@
+sources += files('output.c', 'table.c', 'table_write.c')

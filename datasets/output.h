@@ -1,0 +1,28 @@
+/* Files that appear whole or not at all: written beside their target, then renamed. */
+#ifndef WLK_DATASETS_OUTPUT_H
+#define WLK_DATASETS_OUTPUT_H
+
+#include "core/error.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;
+    char *path;
+    char *partial; /* NULL where there is nothing to rename: standard output, a pipe, a device */
+} wlk_output;
+
+/* "-" is standard output. */
+wlk_status wlk_output_open(wlk_output *output, const char *path, wlk_error *error);
+
+/* Publishes the file if `status` is success and every write worked; else removes it. */
+wlk_status wlk_output_close(wlk_output *output, wlk_status status, wlk_error *error);
+
+/* Creates a folder and its parents, unless they exist. */
+wlk_status wlk_make_folder(const char *path, wlk_error *error);
+
+/* Fails if writing `output` would replace `input`, under whatever names. */
+wlk_status wlk_refuse_overwrite(const char *input, const char *output, wlk_error *error);
+
+#endif

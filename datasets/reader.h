@@ -1,0 +1,38 @@
+/* Streams the samples of a dataset: a CSV file, standard input, or a folder of NumPy arrays. */
+#ifndef WLK_DATASETS_READER_H
+#define WLK_DATASETS_READER_H
+
+#include "core/samples.h"
+#include "core/settings/settings.h"
+
+typedef struct wlk_reader wlk_reader;
+
+typedef enum {
+    WLK_READ_OBSERVATIONS, /* needs a time and ciphertexts; gives the rest where it exists */
+    WLK_READ_PLAINTEXTS    /* needs plaintexts and gives nothing else */
+} wlk_read_mode;
+
+/* Uses the "input" settings, which must outlive the reader. A dataset with no sample fails. */
+wlk_status wlk_reader_open(wlk_reader **reader, const char *path, wlk_read_mode mode,
+                           const wlk_settings *settings, wlk_error *error);
+void wlk_reader_close(wlk_reader *reader);
+
+unsigned wlk_reader_lines(const wlk_reader *reader);
+
+/* The name of the column that `time` comes from. */
+const char *wlk_reader_time_column(const wlk_reader *reader);
+
+/*
+ * Gives 1 to `most` samples, valid until the next call; none means the end. Each time is relative
+ * to the first in its column, subtracted at extended precision so that a large offset costs no
+ * digits.
+ */
+wlk_status wlk_reader_next(wlk_reader *reader, size_t most, wlk_samples *samples, wlk_error *error);
+
+/* The share of the input read so far, or a negative number if its size is unknown. */
+double wlk_reader_position(const wlk_reader *reader);
+
+/* The path of the dataset's record, whether or not that exists. The caller frees it. */
+char *wlk_record_path(const char *dataset);
+
+#endif

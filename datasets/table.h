@@ -1,0 +1,45 @@
+/*
+ * Building result tables. Adding never fails on the spot: a table remembers that memory ran out,
+ * and wlk_table_finish reports it. Every function takes a NULL table as one that has failed.
+ */
+#ifndef WLK_DATASETS_TABLE_H
+#define WLK_DATASETS_TABLE_H
+
+#include "core/error.h"
+#include "warpleak/table.h"
+
+#include <stdbool.h>
+
+wlk_table *wlk_table_create(void);
+
+/* Starts a row, whose cells are undefined until they are put. */
+void wlk_table_add_row(wlk_table *table);
+
+/* Fill a cell of the newest row. A new name adds a column at the right. NaN is undefined. */
+void wlk_table_put_text(wlk_table *table, const char *column, const char *format, ...)
+    WLK_PRINTF(3, 4);
+void wlk_table_put_number(wlk_table *table, const char *column, double value);
+
+/* Leaves columns out of the aligned form. `columns` has spaces between the names. */
+void wlk_table_hide(wlk_table *table, const char *columns);
+
+/* Whether the aligned form shows the column at `index`. */
+bool wlk_table_shows(const wlk_table *table, size_t index);
+
+void wlk_table_add_note(wlk_table *table, const char *label, const char *format, ...)
+    WLK_PRINTF(3, 4);
+
+/* The `index`-th note; false past the last. */
+bool wlk_table_note_at(const wlk_table *table, size_t index, const char **label, const char **text);
+
+/* Fails if the table lost anything for lack of memory. */
+wlk_status wlk_table_check(const wlk_table *table, wlk_error *error);
+
+/* Hands the table over if `status` is success and it is whole; else destroys it and gives NULL. */
+wlk_status wlk_table_finish(wlk_table *table, wlk_status status, wlk_table **result,
+                            wlk_error *error);
+
+/* Writes the CSV form to a file, whole or not at all. */
+wlk_status wlk_table_save(const wlk_table *table, const char *path, wlk_error *error);
+
+#endif

@@ -1,0 +1,127 @@
+#include "core/text.h"
+#include "datasets/output.h"
+#include "datasets/table.h"
+
+#include <csv.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void write_field(FILE *stream, size_t index, const char *text) {
+    fputs(index ? "," : "", stream);
+    if (strpbrk(text, ",\"\r\n")) {
+        csv_fwrite(stream, text, strlen(text));
+    } else {
+        fputs(text, stream);
+    }
+}
+
+static void write_csv(const wlk_table *table, FILE *stream) {
+    for (size_t line = 0; line <= wlk_table_rows(table); line++) {
+        const char *name = NULL;
+        for (size_t i = 0; (name = wlk_table_column(table, i)); i++) {
+            write_field(stream, i, line == 0 ? name : wlk_table_text(table, line - 1, name));
+        }
+        fputc('\n', stream);
+    }
+}
+
+typedef struct {
+    int width;
+    bool numeric, fractional;
+} layout;
+
+/* Line 0 is the header. */
+static const char *shown(const wlk_table *table, size_t line, const char *column, layout style,
+                         char buffer[WLK_NUMBER_TEXT]) {
+    const char *text = line == 0 ? column : wlk_table_text(table, line - 1, column);
+    double value = line == 0 ? NAN : wlk_table_number(table, line - 1, column);
+    if (!style.numeric || !style.fractional || !isfinite(value)) {
+        return *text ? text : "-";
+    }
+    double size = fabs(value);
+    if (size >= 1e9 || (size < 1e-3 && size > 0)) {
+        snprintf(buffer, WLK_NUMBER_TEXT, "%.2e", value);
+    } else {
+        snprintf(buffer, WLK_NUMBER_TEXT, "%.*f", size >= 1000 ? 0 : size >= 100 ? 1 : 3, value);
+    }
+    return buffer;
+}
+
+static layout measure(const wlk_table *table, const char *column) {
+    layout style = {.numeric = true};
+    for (size_t row = 0; row < wlk_table_rows(table); row++) {
+        double value = wlk_table_number(table, row, column);
+        style.numeric &= !isnan(value) || !*wlk_table_text(table, row, column);
+        style.fractional |= isfinite(value) && value != floor(value);
+    }
+    for (size_t line = 0; line <= wlk_table_rows(table); line++) {
+        char buffer[WLK_NUMBER_TEXT];
+        int width = (int)strlen(shown(table, line, column, style, buffer));
+        style.width = width > style.width ? width : style.width;
+    }
+    return style;
+}
+
+static wlk_status write_aligned(const wlk_table *table, FILE *stream, wlk_error *error) {
+    size_t columns = 0;
+    while (wlk_table_column(table, columns)) {
+        columns++;
+    }
+    layout *styles = calloc(columns + 1, sizeof *styles);
+    if (!styles) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    for (size_t i = 0; i < columns; i++) {
+        styles[i] = measure(table, wlk_table_column(table, i));
+    }
+    for (size_t line = 0; columns > 0 && line <= wlk_table_rows(table); line++) {
+        int owed = 0; /* spaces, held back so that no line ends in them */
+        for (size_t i = 0; i < columns; i++) {
+            if (wlk_table_shows(table, i)) {
+                char buffer[WLK_NUMBER_TEXT];
+                const char *text =
+                    shown(table, line, wlk_table_column(table, i), styles[i], buffer);
+                int spare = styles[i].width - (int)strlen(text);
+                fprintf(stream, "%*s%s", owed + (styles[i].numeric ? spare : 0), "", text);
+                owed = 2 + (styles[i].numeric ? 0 : spare);
+            }
+        }
+        fputc('\n', stream);
+    }
+    free(styles);
+    return WLK_OK;
+}
+
+static void write_notes(const wlk_table *table, FILE *stream) {
+    const char *label = NULL;
+    const char *text = NULL;
+    for (size_t i = 0; wlk_table_note_at(table, i, &label, &text); i++) {
+        fprintf(stream, "%s: %s\n", label, text);
+    }
+}
+
+wlk_status wlk_table_write(const wlk_table *table, wlk_table_format format, FILE *stream,
+                           wlk_error *error) {
+    WLK_TRY(wlk_table_check(table, error));
+    if (format == WLK_TABLE_CSV) {
+        write_csv(table, stream);
+    } else if (format == WLK_TABLE_NOTES) {
+        write_notes(table, stream);
+    } else {
+        WLK_TRY(write_aligned(table, stream, error));
+    }
+    if (fflush(stream) != 0 || ferror(stream)) {
+        return WLK_FAIL(error, WLK_IO_ERROR, "cannot write the table: %s", strerror(errno));
+    }
+    return WLK_OK;
+}
+
+wlk_status wlk_table_save(const wlk_table *table, const char *path, wlk_error *error) {
+    WLK_TRY(wlk_table_check(table, error));
+    wlk_output output;
+    WLK_TRY(wlk_output_open(&output, path, error));
+    write_csv(table, output.stream);
+    return wlk_output_close(&output, WLK_OK, error);
+}

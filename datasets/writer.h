@@ -1,0 +1,25 @@
+/* Streams simulated samples into a dataset, with its record beside it. */
+#ifndef WLK_DATASETS_WRITER_H
+#define WLK_DATASETS_WRITER_H
+
+#include "core/samples.h"
+#include "core/settings/settings.h"
+
+typedef struct wlk_writer wlk_writer;
+
+/* "-" is standard output, with no record. `settings` give the format and must outlive the writer.
+ */
+wlk_status wlk_writer_open(wlk_writer **writer, const char *path, const wlk_settings *settings,
+                           wlk_error *error);
+
+/* `samples` has every field, and its `time` is the last round's. */
+wlk_status wlk_writer_add(wlk_writer *writer, const wlk_samples *samples,
+                          const uint32_t *last_round_accesses, wlk_error *error);
+
+/*
+ * Publishes the dataset and the record of its settings, as they are now, if `status` is success;
+ * else leaves neither. Frees the writer, which may be NULL, and returns the outcome.
+ */
+wlk_status wlk_writer_close(wlk_writer *writer, wlk_status status, wlk_error *error);
+
+#endif

@@ -1,0 +1,160 @@
+#include "defense/bcoal/bcoal.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    wlk_defense defense;
+    unsigned block_shift;
+    const wlk_kernel *kernel;
+    wlk_random random;
+} bcoal;
+
+typedef struct {
+    uint64_t first, count;
+} block_span;
+
+static wlk_status parse(const uint64_t *numbers, unsigned count, const wlk_settings *settings,
+                        unsigned warp_size, wlk_defense *defense, wlk_error *error) {
+    for (unsigned i = 0; i < count; i++) {
+        if (numbers[i] < 1 || numbers[i] > warp_size) {
+            return WLK_FAIL(error, WLK_BAD_USAGE,
+                            "a bucket holds 1 to %u accesses; use the number of blocks in a table "
+                            "(16 on the paper GPU)",
+                            warp_size);
+        }
+        if (defense->buckets >> (numbers[i] - 1) & 1) {
+            return WLK_FAIL(error, WLK_BAD_USAGE, "bucket %u is given twice", (unsigned)numbers[i]);
+        }
+        defense->buckets |= UINT64_C(1) << (numbers[i] - 1);
+    }
+    defense->padding = (wlk_padding)wlk_choice(settings, WLK_SET_PADDING);
+    defense->padding_last = wlk_choice(settings, WLK_SET_PADDING_ORDER) == 1;
+    return WLK_OK;
+}
+
+static block_span padding_source(const bcoal *unit, unsigned section) {
+    const wlk_kernel *kernel = unit->kernel;
+    bool own = unit->defense.padding == WLK_PAD_SECTION && section < kernel->section_count;
+    wlk_range range = own ? kernel->sections[section].range : kernel->application;
+    uint64_t first = range.start >> unit->block_shift;
+    uint64_t last = (range.start + range.bytes - 1) >> unit->block_shift;
+    return (block_span){first, range.bytes ? last - first + 1 : 0};
+}
+
+/* The bucket for a load of `accesses`, or why there is none. `fitting` is one that would do. */
+static wlk_status choose_bucket(const bcoal *unit, unsigned section, unsigned accesses,
+                                unsigned fitting, unsigned *bucket, wlk_error *error) {
+    const wlk_defense *defense = &unit->defense;
+    const wlk_kernel *kernel = unit->kernel;
+    const char *where =
+        section < kernel->section_count ? kernel->sections[section].name : "the kernel";
+    uint64_t large_enough = defense->buckets >> (accesses - 1);
+    if (!large_enough) {
+        return WLK_FAIL(error, WLK_BAD_USAGE,
+                        "%s: a load in %s can make %u accesses, more than any bucket; use a "
+                        "bucket of %u",
+                        defense->name, where, accesses, fitting);
+    }
+    *bucket = accesses + (unsigned)__builtin_ctzll(large_enough);
+    uint64_t blocks = padding_source(unit, section).count;
+    if (defense->padding != WLK_PAD_DUPLICATE && *bucket > accesses && *bucket > blocks) {
+        return WLK_FAIL(error, WLK_BAD_USAGE,
+                        "%s: a bucket of %u is larger than the %u blocks that pad loads in %s; use "
+                        "a bucket of %u",
+                        defense->name, *bucket, (unsigned)blocks, where, fitting);
+    }
+    return WLK_OK;
+}
+
+static bool holds(const wlk_accesses *accesses, uint64_t block, unsigned shift) {
+    for (unsigned i = 0; i < accesses->count; i++) {
+        if (accesses->items[i].address >> shift == block) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A whole block that the load does not touch yet, uniform among those of `source`. */
+static wlk_access draw_unique(bcoal *unit, block_span source, const wlk_accesses *accesses) {
+    uint32_t choices = source.count < UINT32_MAX ? (uint32_t)source.count : UINT32_MAX;
+    uint64_t block = 0;
+    do {
+        block = source.first + wlk_random_below(&unit->random, choices);
+    } while (holds(accesses, block, unit->block_shift));
+    return (wlk_access){block << unit->block_shift, (uint16_t)(1U << unit->block_shift), 0};
+}
+
+static void sort_highest_first(wlk_accesses *accesses, unsigned sorted) {
+    for (unsigned i = sorted; i < accesses->count; i++) {
+        wlk_access moving = accesses->items[i];
+        unsigned place = i;
+        for (; place > 0 && accesses->items[place - 1].address < moving.address; place--) {
+            accesses->items[place] = accesses->items[place - 1];
+        }
+        accesses->items[place] = moving;
+    }
+}
+
+static wlk_status pad(void *state, const wlk_instruction *instruction, wlk_accesses *accesses,
+                      wlk_error *error) {
+    bcoal *unit = state;
+    unsigned real = accesses->count;
+    if (instruction->op != WLK_OP_LOAD || real == 0) {
+        return WLK_OK;
+    }
+    unsigned bucket = 0;
+    WLK_TRY(choose_bucket(unit, instruction->section, real, real, &bucket, error));
+    block_span source = padding_source(unit, instruction->section);
+    while (accesses->count < bucket) {
+        wlk_access extra = unit->defense.padding == WLK_PAD_DUPLICATE
+                               ? accesses->items[wlk_random_below(&unit->random, real)]
+                               : draw_unique(unit, source, accesses);
+        extra.traffic = WLK_TRAFFIC_PADDED;
+        accesses->items[accesses->count++] = extra;
+    }
+    if (!unit->defense.padding_last) {
+        sort_highest_first(accesses, real);
+    }
+    return WLK_OK;
+}
+
+static void begin_launch(void *state, const wlk_kernel *kernel, wlk_random random) {
+    bcoal *unit = state;
+    unit->kernel = kernel;
+    unit->random = random;
+}
+
+/* Refuses before the first launch, so that success never hangs on the luck of the plaintexts. */
+static wlk_status check_sections(const bcoal *unit, wlk_error *error) {
+    const wlk_kernel *kernel = unit->kernel;
+    unsigned fitting = 0;
+    for (unsigned section = 0; section < kernel->section_count; section++) {
+        unsigned most = kernel->sections[section].most_accesses;
+        fitting = most > fitting ? most : fitting;
+    }
+    for (unsigned section = 0; section < kernel->section_count; section++) {
+        unsigned most = kernel->sections[section].most_accesses;
+        unsigned bucket = 0;
+        if (most > 0) {
+            WLK_TRY(choose_bucket(unit, section, most, fitting, &bucket, error));
+        }
+    }
+    return WLK_OK;
+}
+
+static wlk_status attach(const wlk_defense *defense, const wlk_kernel *kernel, unsigned block_bytes,
+                         wlk_hooks *hooks, wlk_error *error) {
+    bcoal checked = {
+        .defense = *defense, .block_shift = (unsigned)__builtin_ctz(block_bytes), .kernel = kernel};
+    WLK_TRY(check_sections(&checked, error));
+    bcoal *unit = malloc(sizeof *unit);
+    if (!unit) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    *unit = checked;
+    *hooks = (wlk_hooks){.state = unit, .begin_launch = begin_launch, .pad = pad};
+    return WLK_OK;
+}
+
+const wlk_scheme wlk_bcoal = {"bcoal", "bcoal:B1,B2,...", parse, attach};

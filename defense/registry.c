@@ -1,0 +1,82 @@
+#include "core/text.h"
+#include "defense/bcoal/bcoal.h"
+#include "defense/defense.h"
+#include "defense/rcoal/rcoal.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+static const wlk_scheme none = {.name = "none", .usage = "none"};
+
+static const wlk_scheme *const schemes[] = {
+    &none, &wlk_fss, &wlk_fss_rts, &wlk_rss, &wlk_rss_rts, &wlk_rcoal, &wlk_bcoal,
+};
+
+static wlk_status find(const char *text, size_t length, const wlk_scheme **found,
+                       wlk_error *error) {
+    char known[WLK_MAX_WORD] = "";
+    for (size_t i = 0; i < WLK_COUNT(schemes); i++) {
+        if (strlen(schemes[i]->name) == length &&
+            strncasecmp(text, schemes[i]->name, length) == 0) {
+            *found = schemes[i];
+            return WLK_OK;
+        }
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, " %s", schemes[i]->usage);
+    }
+    return WLK_FAIL(error, WLK_BAD_USAGE, "'%.60s' is not one of%s", text, known);
+}
+
+/* Reads ":1,16" or "(1,16)". Returns how many numbers there are, or 0 if it is malformed. */
+static unsigned scan_numbers(const char *text, uint64_t numbers[WLK_MAX_WARP_SIZE]) {
+    const char *ending = *text == '(' ? ")" : "";
+    unsigned count = 0;
+    while (text && *text && count < WLK_MAX_WARP_SIZE && (count == 0 || *text == ',')) {
+        text = wlk_scan_whole(text + 1, &numbers[count++]);
+    }
+    return text && strcmp(text, ending) == 0 ? count : 0;
+}
+
+wlk_status wlk_defense_parse(const char *text, const wlk_settings *settings, unsigned warp_size,
+                             wlk_defense *defense, wlk_error *error) {
+    *defense = (wlk_defense){.subwarps = {.count = 1}};
+    size_t length = strcspn(text, ":(");
+    WLK_TRY(find(text, length, &defense->scheme, error));
+    const wlk_scheme *scheme = defense->scheme;
+    uint64_t numbers[WLK_MAX_WARP_SIZE];
+    unsigned count = scan_numbers(text + length, numbers);
+    if (scheme->parse ? count == 0 : text[length] != '\0') {
+        return WLK_FAIL(error, WLK_BAD_USAGE, "'%.60s' should look like %s", text, scheme->usage);
+    }
+    if (scheme->parse &&
+        scheme->parse(numbers, count, settings, warp_size, defense, error) != WLK_OK) {
+        wlk_error_prefix(error, "%.60s", text);
+        return WLK_BAD_USAGE;
+    }
+    snprintf(defense->name, sizeof defense->name, "%s", scheme->name);
+    for (unsigned i = 0; i < count; i++) {
+        size_t used = strlen(defense->name);
+        snprintf(defense->name + used, sizeof defense->name - used, "%c%" PRIu64, i ? ',' : ':',
+                 numbers[i]);
+    }
+    return WLK_OK;
+}
+
+wlk_status wlk_defense_of(const wlk_settings *settings, wlk_defense *defense, wlk_error *error) {
+    const char *text = wlk_text(settings, WLK_SET_DEFENSE);
+    if (strchr(text, ' ')) {
+        wlk_error_set(error, "this command takes one defense, not '%.100s'", text);
+    } else if (wlk_defense_parse(*text ? text : "none", settings, WLK_WARP_SIZE, defense, error) ==
+               WLK_OK) {
+        return WLK_OK;
+    }
+    return wlk_blame(settings, WLK_SET_DEFENSE, error);
+}
+
+wlk_status wlk_defense_attach(const wlk_defense *defense, const wlk_kernel *kernel,
+                              unsigned block_bytes, wlk_hooks *hooks, wlk_error *error) {
+    *hooks = (wlk_hooks){0};
+    const wlk_scheme *scheme = defense->scheme;
+    return scheme->attach ? scheme->attach(defense, kernel, block_bytes, hooks, error) : WLK_OK;
+}

@@ -1,0 +1,64 @@
+/* What the emulator runs: warps that yield instructions, whatever produces them. */
+#ifndef WLK_GPU_KERNEL_H
+#define WLK_GPU_KERNEL_H
+
+#include "core/samples.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    WLK_OP_ARITHMETIC,
+    WLK_OP_BRANCH, /* the warp fetches again after it */
+    WLK_OP_TIMER_START,
+    WLK_OP_TIMER_STOP,
+    WLK_OP_LOAD, /* global memory, as are all that follow */
+    WLK_OP_STORE
+} wlk_op;
+
+/* Register 0 stands for none. */
+enum { WLK_REGISTERS = 256, WLK_SOURCES = 4, WLK_MAX_WIDTH = 16 };
+
+typedef struct {
+    uint32_t pc;
+    uint32_t active; /* a bit for each lane */
+    uint8_t op;      /* wlk_op */
+    uint8_t width;   /* bytes per lane, 1 .. WLK_MAX_WIDTH */
+    uint8_t section; /* index into the kernel's sections */
+    uint8_t destination;
+    uint8_t sources[WLK_SOURCES];
+    uint64_t address[WLK_WARP_SIZE]; /* for the active lanes of a load or store */
+} wlk_instruction;
+
+static inline bool wlk_accesses_memory(const wlk_instruction *instruction) {
+    return instruction->op >= WLK_OP_LOAD;
+}
+
+typedef struct {
+    uint64_t start, bytes;
+} wlk_range;
+
+/* A phase of the program, and the memory that its secret-dependent loads range over. */
+typedef struct {
+    const char *name;
+    wlk_range range;
+    unsigned most_accesses; /* that one of its loads can make; 0 if unknown */
+} wlk_section;
+
+typedef struct {
+    unsigned blocks;          /* thread blocks */
+    unsigned warps_per_block; /* a warp with no thread just ends at once */
+    const wlk_section *sections;
+    unsigned section_count;
+    wlk_range application;   /* the data of all sections */
+    const wlk_range *copies; /* what the host copies in before the launch */
+    unsigned copy_count;
+
+    void *state;
+    /*
+     * Gives the next instruction of a warp, numbered across blocks; false once it has ended.
+     * With `memory_only`, arithmetic and branches may be left out.
+     */
+    bool (*next)(void *state, unsigned warp, bool memory_only, wlk_instruction *instruction);
+} wlk_kernel;
+
+#endif

@@ -1,0 +1,31 @@
+/*
+ * One function for each command. A job only reads its settings, so several may run at once.
+ * On success `*result` is a table that the caller destroys; on failure it is NULL.
+ * docs/commands.md lists the columns.
+ */
+#ifndef WARPLEAK_JOBS_H
+#define WARPLEAK_JOBS_H
+
+#include "warpleak/settings.h"
+#include "warpleak/table.h"
+
+/* Writes a dataset to `path` ("-" is standard output) and its record beside it. */
+WLK_API wlk_status wlk_simulate(const wlk_settings *settings, const char *path, wlk_table **result,
+                                wlk_error *error);
+
+/* Recovers the key from the dataset at `path` ("-" is standard input). One row per key byte. */
+WLK_API wlk_status wlk_attack(const wlk_settings *settings, const char *path, wlk_table **result,
+                              wlk_error *error);
+
+/* Exact leakage figures, one row per defense. */
+WLK_API wlk_status wlk_leakage(const wlk_settings *settings, wlk_table **result, wlk_error *error);
+
+/* Simulates, attacks and compares defenses. `folder` gets the datasets, tables and figures. */
+WLK_API wlk_status wlk_run(const wlk_settings *settings, const char *folder, wlk_table **result,
+                           wlk_error *error);
+
+/* Draws the result table in the CSV file `path`. `figure` ends in .svg, .png or .pdf. */
+WLK_API wlk_status wlk_plot(const wlk_settings *settings, const char *path, const char *figure,
+                            wlk_error *error);
+
+#endif

@@ -1,0 +1,10 @@
+/* The whole public API of libwarpleak. */
+#ifndef WARPLEAK_WARPLEAK_H
+#define WARPLEAK_WARPLEAK_H
+
+#include "warpleak/base.h"
+#include "warpleak/jobs.h"
+#include "warpleak/settings.h"
+#include "warpleak/table.h"
+
+#endif

@@ -1,0 +1,61 @@
+project('warpleak', 'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release'])
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+add_project_arguments(
+  '-D_XOPEN_SOURCE=700',
+  '-DWLK_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    # A fused multiply-add rounds differently, and results must not depend on the CPU.
+    '-ffp-contract=off',
+    '-Wconversion', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+    '-Wformat=2', '-Wundef', '-Wcast-qual', '-Wwrite-strings', '-Wno-format-truncation'),
+  language: 'c')
+
+cc.has_header('Random123/philox.h', required: true)
+deps = [
+  cc.find_library('m'),
+  cc.find_library('csv', has_headers: 'csv.h'),
+  dependency('gmp'),
+  dependency('gsl'),
+  dependency('inih'),
+  dependency('openmp'),
+  dependency('threads'),
+]
+
+public_include = include_directories('include')
+private_include = include_directories('.', 'include')
+
+# Each folder adds to `sources`, or to `kernels` for code built for one instruction set.
+sources = []
+kernels = []
+foreach folder : ['core', 'aes', 'gpu', 'workloads', 'defense', 'analysis', 'attack', 'datasets',
+                  'plots', 'experiment']
+  subdir(folder)
+endforeach
+
+libwarpleak = both_libraries('warpleak', sources,
+  include_directories: private_include,
+  dependencies: deps,
+  link_whole: kernels,
+  gnu_symbol_visibility: 'hidden',
+  soversion: 0)
+
+# Tests and benchmarks reach the hidden symbols through the static library.
+internal = declare_dependency(
+  include_directories: private_include,
+  link_with: libwarpleak.get_static_lib(),
+  dependencies: deps)
+
+subdir('cli')
+warpleak = executable('warpleak', cli_sources,
+  include_directories: public_include,
+  link_with: libwarpleak.get_shared_lib())
+
+subdir('tests')
+subdir('bench')

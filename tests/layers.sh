@@ -1,0 +1,41 @@
+#!/bin/sh
+# Each folder includes only the folders that docs/architecture.md allows it, and only cli/ prints
+# or exits.
+cd "$1" || exit 1
+status=0
+
+may_use() {
+    folder=$1
+    shift
+    allowed=$(printf '%s|' "$@")$folder
+    if grep -rnE '^#include ["<](\.\./|(core|aes|gpu|workloads|defense|analysis|attack|datasets|plots|experiment|cli)/)' \
+        "$folder" | grep -vE "#include \"($allowed)[/.]"; then
+        echo "$folder/ may use only: $*"
+        status=1
+    fi
+}
+
+may_use include nothing
+may_use core nothing
+may_use aes core
+may_use gpu core
+may_use workloads core gpu aes
+may_use defense core gpu aes
+may_use analysis core
+may_use attack core analysis aes defense/rcoal/subwarps
+may_use datasets core
+may_use plots core datasets
+may_use experiment core aes gpu workloads defense analysis attack datasets plots
+may_use cli nothing
+
+if grep -rnE --include='*.[ch]' '\b(printf|puts|perror|exit|abort|assert)\(|\bstderr\b' \
+    core aes gpu workloads defense analysis attack datasets plots experiment |
+    grep -v 'format(printf'; then
+    echo "only cli/ may print or exit"
+    status=1
+fi
+if grep -rniE --include='*.[ch]' 'aes|rcoal|bcoal' gpu; then
+    echo "gpu/ knows no defense by name and nothing of AES"
+    status=1
+fi
+exit $status
