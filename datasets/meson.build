@@ -1,1 +1,8 @@
-sources += files('output.c', 'table.c', 'table_write.c')
+sources += files(
+  'output.c',
+  'reader.c',
+  'record.c',
+  'table.c',
+  'table_write.c',
+  'writer.c',
+)

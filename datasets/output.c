@@ -3,38 +3,97 @@
 #include "core/text.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MOST_LINKS = 40 };
+
+static bool same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static wlk_status cannot_write(const char *path, wlk_error *error) {
+    return WLK_FAIL(error, WLK_IO_ERROR, "%s: cannot write: %s", path, strerror(errno));
+}
+
+char *wlk_follow_links(const char *path) {
+    char *current = strdup(path);
+    for (int hops = 0; current && hops < MOST_LINKS; hops++) {
+        char target[PATH_MAX];
+        ssize_t length = readlink(current, target, sizeof target);
+        if (length <= 0) {
+            break;
+        }
+        const char *slash = strrchr(current, '/');
+        int folder = slash && target[0] != '/' ? (int)(slash + 1 - current) : 0;
+        char *next = wlk_format("%.*s%.*s", folder, current, (int)length, target);
+        free(current);
+        current = next;
+    }
+    return current;
+}
+
+/* The counter keeps apart threads that write one target; "x" never follows a planted link. */
+static wlk_status open_partial(wlk_output *output, wlk_error *error) {
+    for (unsigned attempt = 0; attempt < 1000; attempt++) {
+        free(output->partial);
+        output->partial = wlk_format("%s.%ld-%u.partial", output->path, (long)getpid(), attempt);
+        if (!output->partial) {
+            return WLK_FAIL_MEMORY(error);
+        }
+        output->stream = fopen(output->partial, "wx");
+        if (output->stream || errno != EEXIST) {
+            break;
+        }
+    }
+    return output->stream ? WLK_OK : cannot_write(output->path, error);
+}
+
 wlk_status wlk_output_open(wlk_output *output, const char *path, wlk_error *error) {
+    *output = (wlk_output){0};
     struct stat target;
-    bool standard = strcmp(path, "-") == 0;
-    bool direct = standard || (stat(path, &target) == 0 && !S_ISREG(target.st_mode));
-    *output = (wlk_output){
-        .path = strdup(standard ? "standard output" : path),
-        .partial = direct ? NULL : wlk_format("%s.%ld.partial", path, (long)getpid()),
-    };
-    if (!output->path || (!direct && !output->partial)) {
-        return wlk_output_close(output, WLK_FAIL_MEMORY(error), error);
+    struct stat standard;
+    bool dash = strcmp(path, "-") == 0;
+    bool exists = !dash && stat(path, &target) == 0;
+    /* A rename would get past write protection, and past a loop of links. */
+    if (!dash && (exists ? access(path, W_OK) != 0 : errno != ENOENT)) {
+        return cannot_write(path, error);
     }
-    output->stream = standard ? stdout : fopen(direct ? path : output->partial, "w");
-    if (!output->stream) {
-        wlk_error_set(error, "%s: cannot write: %s", path, strerror(errno));
-        return wlk_output_close(output, WLK_IO_ERROR, error);
+    wlk_status status = WLK_OK;
+    if (dash || (exists && fstat(STDOUT_FILENO, &standard) == 0 && same_file(&target, &standard))) {
+        *output = (wlk_output){.stream = stdout, .path = strdup("standard output")};
+    } else if (exists && !S_ISREG(target.st_mode)) {
+        output->path = strdup(path);
+        output->stream = fopen(path, "w");
+        status = output->stream ? WLK_OK : cannot_write(path, error);
+    } else if ((output->path = wlk_follow_links(path))) {
+        status = open_partial(output, error);
+        if (status == WLK_OK && exists) {
+            fchmod(fileno(output->stream), target.st_mode & 0777);
+        }
     }
-    return WLK_OK;
+    status = output->path ? status : WLK_FAIL_MEMORY(error);
+    if (status != WLK_OK) {
+        wlk_output_close(output, status, error);
+    }
+    return status;
+}
+
+wlk_status wlk_output_flush(wlk_output *output, wlk_error *error) {
+    bool written = fflush(output->stream) == 0 && !ferror(output->stream);
+    return written ? WLK_OK : cannot_write(output->path, error);
 }
 
 wlk_status wlk_output_close(wlk_output *output, wlk_status status, wlk_error *error) {
     if (output->stream) {
-        bool written = fflush(output->stream) == 0 && !ferror(output->stream);
-        written &= output->stream == stdout || fclose(output->stream) == 0;
+        status = status == WLK_OK ? wlk_output_flush(output, error) : status;
+        bool closed = output->stream == stdout || fclose(output->stream) == 0;
         if (status == WLK_OK &&
-            (!written || (output->partial && rename(output->partial, output->path) != 0))) {
-            status = WLK_FAIL(error, WLK_IO_ERROR, "%s: cannot write: %s", output->path,
-                              strerror(errno));
+            (!closed || (output->partial && rename(output->partial, output->path) != 0))) {
+            status = cannot_write(output->path, error);
         }
         if (status != WLK_OK && output->partial) {
             remove(output->partial);
@@ -71,8 +130,11 @@ wlk_status wlk_make_folder(const char *path, wlk_error *error) {
 wlk_status wlk_refuse_overwrite(const char *input, const char *output, wlk_error *error) {
     struct stat read;
     struct stat written;
-    if (stat(input, &read) == 0 && stat(output, &written) == 0 && read.st_dev == written.st_dev &&
-        read.st_ino == written.st_ino) {
+    int unread = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read);
+    int unwritten =
+        strcmp(output, "-") == 0 ? fstat(STDOUT_FILENO, &written) : stat(output, &written);
+    if (!unread && !unwritten && (S_ISREG(read.st_mode) || S_ISDIR(read.st_mode)) &&
+        same_file(&read, &written)) {
         return WLK_FAIL(error, WLK_BAD_USAGE, "%s: writing it would replace the input %s", output,
                         input);
     }

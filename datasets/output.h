@@ -13,16 +13,22 @@ typedef struct {
     char *partial; /* NULL where there is nothing to rename: standard output, a pipe, a device */
 } wlk_output;
 
-/* "-" is standard output. */
+/* "-" is standard output. A symbolic link is kept, and the file that it names is replaced. */
 wlk_status wlk_output_open(wlk_output *output, const char *path, wlk_error *error);
+
+/* Fails if any write so far did. Lets several files be checked before the first is published. */
+wlk_status wlk_output_flush(wlk_output *output, wlk_error *error);
 
 /* Publishes the file if `status` is success and every write worked; else removes it. */
 wlk_status wlk_output_close(wlk_output *output, wlk_status status, wlk_error *error);
 
+/* Where a chain of symbolic links ends, even if nothing is there yet. The caller frees it. */
+char *wlk_follow_links(const char *path);
+
 /* Creates a folder and its parents, unless they exist. */
 wlk_status wlk_make_folder(const char *path, wlk_error *error);
 
-/* Fails if writing `output` would replace `input`, under whatever names. */
+/* Fails if writing `output` would replace `input` ("-" is standard input), under any name. */
 wlk_status wlk_refuse_overwrite(const char *input, const char *output, wlk_error *error);
 
 #endif

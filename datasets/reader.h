@@ -32,7 +32,7 @@ wlk_status wlk_reader_next(wlk_reader *reader, size_t most, wlk_samples *samples
 /* The share of the input read so far, or a negative number if its size is unknown. */
 double wlk_reader_position(const wlk_reader *reader);
 
-/* The path of the dataset's record, whether or not that exists. The caller frees it. */
+/* The path of the dataset's record, whether or not that exists; "" for "-". The caller frees it. */
 char *wlk_record_path(const char *dataset);
 
 #endif

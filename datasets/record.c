@@ -1,0 +1,90 @@
+#include "datasets/record.h"
+
+#include "core/settings/ini.h"
+#include "core/text.h"
+#include "datasets/output.h"
+#include "datasets/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+static bool is_folder(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+static int stem_length(const char *path) {
+    size_t length = strlen(path);
+    return (int)(length > 4 && strcasecmp(path + length - 4, ".csv") == 0 ? length - 4 : length);
+}
+
+char *wlk_record_path(const char *dataset) {
+    if (strcmp(dataset, "-") == 0) {
+        return strdup("");
+    }
+    if (is_folder(dataset)) {
+        return wlk_format("%s%srecord.ini", dataset,
+                          dataset[strlen(dataset) - 1] == '/' ? "" : "/");
+    }
+    /* Beside the file itself, so that all links to a dataset share one record. */
+    char *file = wlk_follow_links(dataset);
+    char *record = file ? wlk_format("%.*s.ini", stem_length(file), file) : NULL;
+    free(file);
+    return record;
+}
+
+static wlk_status spot_record(void *user, const wlk_ini_entry *entry, wlk_error *error) {
+    (void)error;
+    *(bool *)user |= strcmp(entry->section, "record") == 0 && strcmp(entry->name, "command") == 0 &&
+                     strcmp(entry->value, "simulate") == 0;
+    return WLK_OK;
+}
+
+/* "data" and "data.csv" would share data.ini. */
+static wlk_status refuse_sharing(const char *dataset, const char *record, wlk_error *error) {
+    const char *const endings[] = {"", ".csv", ".CSV"};
+    struct stat own;
+    bool exists = stat(dataset, &own) == 0;
+    wlk_status status = WLK_OK;
+    for (size_t i = 0; status == WLK_OK && i < WLK_COUNT(endings); i++) {
+        char *other = wlk_format("%.*s%s", (int)strlen(record) - 4, record, endings[i]);
+        char *its_record = other ? wlk_record_path(other) : NULL;
+        struct stat info;
+        if (!its_record) {
+            status = WLK_FAIL_MEMORY(error);
+        } else if (strcmp(its_record, record) == 0 && stat(other, &info) == 0 &&
+                   !(exists && info.st_ino == own.st_ino)) {
+            status = WLK_FAIL(error, WLK_BAD_USAGE,
+                              "%s: it would share the record %s with %s; choose another name",
+                              dataset, record, other);
+        }
+        free(other);
+        free(its_record);
+    }
+    return status;
+}
+
+wlk_status wlk_record_claim(const char *dataset, wlk_error *error) {
+    char *record = wlk_record_path(dataset);
+    if (!record) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    wlk_status status = is_folder(dataset) ? WLK_OK : refuse_sharing(dataset, record, error);
+    struct stat info;
+    if (status == WLK_OK && stat(record, &info) == 0) {
+        bool is_record = false;
+        if (S_ISREG(info.st_mode)) {
+            wlk_ini_read(record, NULL, spot_record, &is_record, NULL);
+        }
+        if (!is_record) {
+            status = WLK_FAIL(error, WLK_BAD_USAGE,
+                              "%s: its record would replace %s, which is not a dataset's record; "
+                              "choose another name",
+                              dataset, record);
+        }
+    }
+    free(record);
+    return status;
+}

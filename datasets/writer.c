@@ -1,0 +1,230 @@
+#include "datasets/writer.h"
+
+#include "core/text.h"
+#include "datasets/output.h"
+#include "datasets/reader.h"
+#include "datasets/record.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SAMPLE, TOTAL, LAST_ROUND, ACCESSES, PLAINTEXT, CIPHERTEXT, COLUMNS };
+enum { NPY_PREFIX = 10, NPY_HEADER = 128, STREAM_BUFFER = 1 << 16 };
+
+static const struct {
+    const char *name, *npy_type;
+} columns[COLUMNS] = {
+    {"sample", "u8"},
+    {"total_cycles", "f8"},
+    {"last_round_cycles", "f8"},
+    {"last_round_accesses", "u4"},
+    {"plaintext", "u1"},
+    {"ciphertext", "u1"},
+};
+
+struct wlk_writer {
+    const wlk_settings *settings;
+    char *path;
+    bool npy, made_folder;
+    size_t file_count; /* one for CSV, else one for each column */
+    wlk_output files[COLUMNS];
+    uint64_t count;
+    unsigned lines;
+    char hex[2 * WLK_MAX_LINES * WLK_LINE_BYTES + 1];
+    char buffer[STREAM_BUFFER];
+};
+
+/* Format 1.0, padded to a fixed size so that the count can be filled in at the end. */
+static void write_npy_header(const wlk_writer *writer, size_t column) {
+    char order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
+    char rest[32] = "";
+    if (column >= PLAINTEXT) {
+        order = '|';
+        snprintf(rest, sizeof rest, " %u, %d", writer->lines, WLK_LINE_BYTES);
+    }
+    char text[NPY_HEADER];
+    snprintf(text, sizeof text,
+             "{'descr': '%c%s', 'fortran_order': False, 'shape': (%" PRIu64 ",%s), }", order,
+             columns[column].npy_type, writer->count, rest);
+    fprintf(writer->files[column].stream, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, NPY_HEADER - NPY_PREFIX,
+            0, NPY_HEADER - NPY_PREFIX - 1, text);
+}
+
+static wlk_status open_npy(wlk_writer *writer, wlk_error *error) {
+    if (strcmp(writer->path, "-") == 0) {
+        return WLK_FAIL(error, WLK_BAD_USAGE,
+                        "an npy dataset is a folder, so it cannot go to standard output");
+    }
+    writer->made_folder = access(writer->path, F_OK) != 0;
+    WLK_TRY(wlk_make_folder(writer->path, error));
+    WLK_TRY(wlk_record_claim(writer->path, error));
+    for (size_t i = 0; i < COLUMNS; i++) {
+        char *path = wlk_format("%s/%s.npy", writer->path, columns[i].name);
+        wlk_status status =
+            path ? wlk_output_open(&writer->files[i], path, error) : WLK_FAIL_MEMORY(error);
+        free(path);
+        WLK_TRY(status);
+        writer->file_count++;
+        write_npy_header(writer, i);
+    }
+    return WLK_OK;
+}
+
+static wlk_status open_csv(wlk_writer *writer, wlk_error *error) {
+    wlk_output *file = &writer->files[0];
+    WLK_TRY(wlk_output_open(file, writer->path, error));
+    writer->file_count = 1;
+    if (file->partial) {
+        WLK_TRY(wlk_record_claim(writer->path, error));
+        setvbuf(file->stream, writer->buffer, _IOFBF, sizeof writer->buffer);
+    }
+    for (size_t i = 0; i < COLUMNS; i++) {
+        fprintf(file->stream, "%s%c", columns[i].name, i + 1 < COLUMNS ? ',' : '\n');
+    }
+    return WLK_OK;
+}
+
+wlk_status wlk_writer_open(wlk_writer **writer, const char *path, const wlk_settings *settings,
+                           wlk_error *error) {
+    *writer = NULL;
+    wlk_writer *self = calloc(1, sizeof *self);
+    if (!self) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    self->settings = settings;
+    self->path = strdup(path);
+    self->npy = strcmp(wlk_text(settings, WLK_SET_DATASET_FORMAT), "npy") == 0;
+    wlk_status status = !self->path ? WLK_FAIL_MEMORY(error)
+                        : self->npy ? open_npy(self, error)
+                                    : open_csv(self, error);
+    if (status != WLK_OK) {
+        return wlk_writer_close(self, status, error);
+    }
+    *writer = self;
+    return WLK_OK;
+}
+
+static void write_time(FILE *stream, double time) {
+    if (time == floor(time) && fabs(time) < 1e18) {
+        fprintf(stream, "%" PRId64 ",", (int64_t)time);
+    } else {
+        char text[WLK_NUMBER_TEXT];
+        wlk_number_text(time, text);
+        fprintf(stream, "%s,", text);
+    }
+}
+
+static void write_hex(wlk_writer *writer, const uint8_t *bytes, size_t count, char ending) {
+    wlk_hex_encode(bytes, count, writer->hex);
+    writer->hex[2 * count] = ending;
+    fwrite(writer->hex, 1, 2 * count + 1, writer->files[0].stream);
+}
+
+static void add_csv(wlk_writer *writer, const wlk_samples *samples, const uint32_t *accesses) {
+    FILE *stream = writer->files[0].stream;
+    size_t bytes = (size_t)samples->lines * WLK_LINE_BYTES;
+    for (size_t i = 0; i < samples->count && !ferror(stream); i++) {
+        fprintf(stream, "%" PRIu64 ",", writer->count + i);
+        write_time(stream, samples->total_time[i]);
+        write_time(stream, samples->time[i]);
+        fprintf(stream, "%" PRIu32 ",", accesses[i]);
+        write_hex(writer, samples->plaintext + i * bytes, bytes, ',');
+        write_hex(writer, samples->ciphertext + i * bytes, bytes, '\n');
+    }
+}
+
+static void add_npy(wlk_writer *writer, const wlk_samples *samples, const uint32_t *accesses) {
+    wlk_output *files = writer->files;
+    size_t count = samples->count;
+    size_t bytes = (size_t)samples->lines * WLK_LINE_BYTES;
+    for (uint64_t sample = writer->count; sample < writer->count + count; sample++) {
+        fwrite(&sample, sizeof sample, 1, files[SAMPLE].stream);
+    }
+    fwrite(samples->total_time, sizeof(double), count, files[TOTAL].stream);
+    fwrite(samples->time, sizeof(double), count, files[LAST_ROUND].stream);
+    fwrite(accesses, sizeof *accesses, count, files[ACCESSES].stream);
+    fwrite(samples->plaintext, bytes, count, files[PLAINTEXT].stream);
+    fwrite(samples->ciphertext, bytes, count, files[CIPHERTEXT].stream);
+}
+
+wlk_status wlk_writer_add(wlk_writer *writer, const wlk_samples *samples,
+                          const uint32_t *last_round_accesses, wlk_error *error) {
+    if (writer->count > 0 && samples->lines != writer->lines) {
+        return WLK_FAIL(error, WLK_BAD_USAGE, "%s: a sample of %u lines follows samples of %u",
+                        writer->path, samples->lines, writer->lines);
+    }
+    writer->lines = samples->lines;
+    (writer->npy ? add_npy : add_csv)(writer, samples, last_round_accesses);
+    writer->count += samples->count;
+    for (size_t i = 0; i < writer->file_count; i++) {
+        if (ferror(writer->files[i].stream)) {
+            return wlk_output_flush(&writer->files[i], error);
+        }
+    }
+    return WLK_OK;
+}
+
+static wlk_status finish_files(wlk_writer *writer, wlk_error *error) {
+    for (size_t i = 0; i < writer->file_count; i++) {
+        wlk_output *file = &writer->files[i];
+        if (writer->npy) {
+            if (fseek(file->stream, 0, SEEK_SET) != 0) {
+                return WLK_FAIL(error, WLK_IO_ERROR, "%s: cannot write: %s", file->path,
+                                strerror(errno));
+            }
+            write_npy_header(writer, i);
+        }
+        WLK_TRY(wlk_output_flush(file, error));
+    }
+    return WLK_OK;
+}
+
+static wlk_status prepare_record(const wlk_writer *writer, wlk_output *record, wlk_error *error) {
+    WLK_TRY(wlk_record_claim(writer->path, error));
+    char *path = wlk_record_path(writer->path);
+    wlk_status status = path ? wlk_output_open(record, path, error) : WLK_FAIL_MEMORY(error);
+    free(path);
+    WLK_TRY(status);
+    wlk_settings_write_record(writer->settings, "simulate", record->stream);
+    return wlk_output_flush(record, error);
+}
+
+static wlk_status withdraw(const wlk_output *file, wlk_error *error) {
+    if (file->partial && unlink(file->path) != 0 && errno != ENOENT) {
+        return WLK_FAIL(error, WLK_IO_ERROR, "%s: cannot replace: %s", file->path, strerror(errno));
+    }
+    return WLK_OK;
+}
+
+/*
+ * Everything is written before anything old is touched. Then the old record and arrays go first
+ * and the new record comes last, so that an interruption never leaves old beside new.
+ */
+wlk_status wlk_writer_close(wlk_writer *writer, wlk_status status, wlk_error *error) {
+    if (!writer) {
+        return status;
+    }
+    wlk_output record = {0};
+    status = status == WLK_OK ? finish_files(writer, error) : status;
+    if (status == WLK_OK && writer->files[0].partial) {
+        status = prepare_record(writer, &record, error);
+    }
+    status = status == WLK_OK ? withdraw(&record, error) : status;
+    for (size_t i = 1; status == WLK_OK && i < writer->file_count; i++) {
+        status = withdraw(&writer->files[i], error);
+    }
+    for (size_t i = 0; i < writer->file_count; i++) {
+        status = wlk_output_close(&writer->files[i], status, error);
+    }
+    status = wlk_output_close(&record, status, error);
+    if (status != WLK_OK && writer->made_folder) {
+        rmdir(writer->path);
+    }
+    free(writer->path);
+    free(writer);
+    return status;
+}
