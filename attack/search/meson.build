@@ -1,0 +1,5 @@
+sources += files(
+  'enumerate.c',
+  'losses.c',
+  'rank.c',
+)
