@@ -1,1 +1,4 @@
-names = []
+names = [
+  'stats_information',
+  'stats_moments',
+]

@@ -1,0 +1,7 @@
+sources += files(
+  'bins.c',
+  'information.c',
+  'intervals.c',
+  'moments.c',
+  'welch.c',
+)
