@@ -1,1 +1,8 @@
 subdir('stats')
+sources += files(
+  'coalescing.c',
+  'frequency.c',
+  'leakage.c',
+  'metrics.c',
+  'occupancy.c',
+)

@@ -1,0 +1,4 @@
+sources += files(
+  'leakage.c',
+  'leakage_table.c',
+)

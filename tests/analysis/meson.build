@@ -1,4 +1,7 @@
 names = [
+  'brute_force',
+  'exact',
+  'monte_carlo',
   'stats_information',
   'stats_moments',
 ]

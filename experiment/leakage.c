@@ -1,0 +1,44 @@
+#include "experiment/leakage.h"
+
+/* The papers' SM has two warp schedulers; AES has the last round and the rounds before it. */
+enum { SCHEDULERS = 2, AES_SECTIONS = 2 };
+
+wlk_lookup wlk_defense_lookup(const wlk_defense *defense, unsigned warp_size, unsigned blocks,
+                              unsigned lines, bool blinding) {
+    static const wlk_split splits[] = {[WLK_SIZES_FIXED] = WLK_SPLIT_FIXED,
+                                       [WLK_SIZES_SKEWED] = WLK_SPLIT_SKEWED,
+                                       [WLK_SIZES_NORMAL] = WLK_SPLIT_NORMAL};
+    static const wlk_fill fills[] = {[WLK_PAD_SECTION] = WLK_FILL_SECTION,
+                                     [WLK_PAD_APPLICATION] = WLK_FILL_APPLICATION,
+                                     [WLK_PAD_DUPLICATE] = WLK_FILL_DUPLICATE};
+    return (wlk_lookup){
+        .warp_size = warp_size,
+        .blocks = blocks,
+        .lines = lines,
+        .blinding = blinding,
+        .subwarps = defense->subwarps.count,
+        .split = splits[defense->subwarps.sizes],
+        .random_threads = defense->subwarps.random_threads,
+        .buckets = defense->buckets,
+        .fill = fills[defense->padding],
+    };
+}
+
+wlk_status wlk_defense_leakage(const wlk_defense *defense, unsigned warp_size, unsigned blocks,
+                               unsigned lines, bool blinding, wlk_leakage_figures *figures,
+                               wlk_error *error) {
+    wlk_lookup lookup = wlk_defense_lookup(defense, warp_size, blocks, lines, blinding);
+    wlk_status status = wlk_lookup_leakage(&lookup, figures, error);
+    if (status == WLK_BAD_USAGE) {
+        wlk_error_prefix(error, "%s", defense->name);
+    }
+    return status;
+}
+
+unsigned wlk_defense_bits(const wlk_defense *defense, unsigned warp_size) {
+    if (!defense->scheme->attach) {
+        return 0;
+    }
+    return defense->buckets ? wlk_bcoal_bits(warp_size, AES_SECTIONS)
+                            : wlk_rcoal_bits(warp_size, SCHEDULERS);
+}
