@@ -129,6 +129,7 @@ static node *build(tree *t, const wlk_losses *losses, const size_t *order, size_
     } else {
         n->left = build(t, losses, order, count, 2 * stride);
         n->right = build(t, losses, order + stride, count - stride, 2 * stride);
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): every list is freed through t->nodes */
         add_corner(t, n, 0, 0);
     }
     return n;

@@ -23,8 +23,9 @@ typedef struct {
  * never increase; no key comes twice; keys with an impossible byte come last. The order depends
  * on the scores alone, also among ties.
  *
- * Memory follows the keys tried, not the budget. It is usually about their square root, and at
- * worst 24 bytes a key for each level of the tree below its root (3 for 16 bytes, 4 for 32).
+ * Memory follows the keys tried, not the budget: usually under 30 MB for 2^20 keys, and less per
+ * key for more. At worst a key adds 24 bytes to each inner level of a binary tree over the key's
+ * bytes, not counting the root: 72 for 16 bytes and 96 for 32, in arrays that grow by doubling.
  */
 wlk_status wlk_enumerate_keys(const double *scores, size_t bytes, uint64_t budget,
                               wlk_key_test *test, void *context, wlk_key_search *search,
