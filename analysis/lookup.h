@@ -17,9 +17,9 @@ typedef struct {
     unsigned lines;     /* with fewer than a warp, only the first lanes are active */
     bool blinding;      /* lines go to threads at random; then at most WLK_LOOKUP_MAX_LINES */
 
+    bool random_threads;
     unsigned subwarps; /* 1 .. warp_size */
     wlk_split split;
-    bool random_threads;
 
     uint64_t buckets; /* bit n - 1 is a bucket of n accesses; 0 unless there is one subwarp */
     wlk_fill fill;

@@ -59,6 +59,7 @@ static void list_draws(const wlk_lookup *lookup, draw_list *list) {
     size_t place_of[MOST], line_of[MOST];
     gsl_permutation places = {lookup->warp_size, place_of};
     gsl_permutation lines = {lookup->lines, line_of};
+    assert_true(lookup->warp_size >= 1 && lookup->warp_size <= MOST);
     memset(list, 0, sizeof *list);
     for (unsigned cuts = 0; cuts < 1U << (lookup->warp_size - 1); cuts++) {
         unsigned char subwarp_at[MOST] = {0};
@@ -117,7 +118,7 @@ static void measure(const wlk_lookup *lookup, const wlk_cache_model *cache, unsi
     mean[BASELINE] = coalesce(lookup, text, &whole, to_block);
     unsigned issued = coalesce(lookup, text, split, to_block);
     mean[REAL] = issued;
-    while (lookup->buckets && !(lookup->buckets >> (issued - 1) & 1)) {
+    while (lookup->buckets && !(lookup->buckets << 1 >> issued & 1)) {
         issued++;
     }
     mean[ISSUED] = issued;
