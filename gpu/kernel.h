@@ -33,9 +33,21 @@ static inline bool wlk_accesses_memory(const wlk_instruction *instruction) {
     return instruction->op >= WLK_OP_LOAD;
 }
 
+/* Whether a warp's timer runs after this instruction. */
+static inline bool wlk_timer_after(const wlk_instruction *instruction, bool running) {
+    return instruction->op == WLK_OP_TIMER_START ||
+           (running && instruction->op != WLK_OP_TIMER_STOP);
+}
+
 typedef struct {
     uint64_t start, bytes;
 } wlk_range;
+
+/* Data from the host: copied before every launch, or only before a GPU's first. */
+typedef struct {
+    wlk_range range;
+    bool every_launch;
+} wlk_host_copy;
 
 /* A phase of the program, and the memory that its secret-dependent loads range over. */
 typedef struct {
@@ -49,8 +61,8 @@ typedef struct {
     unsigned warps_per_block; /* a warp with no thread just ends at once */
     const wlk_section *sections;
     unsigned section_count;
-    wlk_range application;   /* the data of all sections */
-    const wlk_range *copies; /* what the host copies in before the launch */
+    wlk_range application; /* the data of all sections */
+    const wlk_host_copy *copies;
     unsigned copy_count;
 
     void *state;

@@ -1,0 +1,16 @@
+sources += files(
+  'coalescer.c',
+  'config.c',
+  'counters.c',
+  'cycle/crossbar.c',
+  'cycle/dram.c',
+  'cycle/events.c',
+  'cycle/level.c',
+  'cycle/lsu.c',
+  'cycle/machine.c',
+  'cycle/partition.c',
+  'cycle/request.c',
+  'cycle/sm.c',
+  'cycle/tags.c',
+  'gpu.c',
+)

@@ -1,0 +1,58 @@
+/* The hardware as plain numbers. core/settings/hardware.def says what each one means. */
+#ifndef WLK_GPU_CONFIG_H
+#define WLK_GPU_CONFIG_H
+
+#include "core/settings/settings.h"
+
+enum { WLK_SECTOR_BYTES = 32 };
+
+/* These are in the order of their settings' choices. */
+typedef enum { WLK_TIMING_CYCLE, WLK_TIMING_COUNT } wlk_timing;
+typedef enum { WLK_WRITE_THROUGH, WLK_WRITE_EVICT, WLK_WRITE_BACK } wlk_write_policy;
+
+typedef struct {
+    unsigned block_bytes;
+    bool shrinking, by_width;
+} wlk_coalescer_config;
+
+typedef struct {
+    unsigned sms, mhz, warps, blocks, schedulers;
+    bool round_robin, scoreboard;
+    unsigned pipeline_latency, arithmetic_latency;
+    unsigned lsu_rate, lsu_queue;
+} wlk_core_config;
+
+typedef struct {
+    bool cache, hashed, sectored, flush, mshrs;
+    unsigned line_bytes, sets, ways;
+    wlk_write_policy writes;
+    unsigned mshr_entries, mshr_merges, miss_queue;
+    unsigned latency;
+} wlk_level_config;
+
+typedef struct {
+    bool on;
+    unsigned latency, flit_bytes, queue;
+} wlk_crossbar_config;
+
+typedef struct {
+    bool on, in_order;
+    unsigned latency, channels, slices, mhz, interleave, burst_bytes, row_bytes;
+    unsigned banks, bank_groups, queue;
+    unsigned ccd, ccdl, rrd, rcd, ras, rp, rc, cl, wl, cdlr, wr, rtp;
+} wlk_dram_config;
+
+typedef struct {
+    wlk_timing timing;
+    wlk_coalescer_config coalescer;
+    wlk_core_config core;
+    wlk_level_config l1, l2;
+    wlk_crossbar_config crossbar;
+    wlk_dram_config dram;
+} wlk_gpu_config;
+
+/* Fails for values that do not fit together. */
+wlk_status wlk_gpu_config_from(const wlk_settings *settings, wlk_gpu_config *config,
+                               wlk_error *error);
+
+#endif

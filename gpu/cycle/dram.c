@@ -1,0 +1,179 @@
+#include "gpu/cycle/machine.h"
+
+typedef enum { COLUMN, ACTIVATE, PRECHARGE } command;
+
+typedef struct {
+    wlk_request *request, *previous;
+    command kind;
+    uint64_t time;
+} choice;
+
+/* Each clock's first cycle that does not start before the other's `cycle`. */
+static uint64_t to_dram(const wlk_gpu_config *config, uint64_t cycle) {
+    return (cycle * config->dram.mhz + config->core.mhz - 1) / config->core.mhz;
+}
+
+static uint64_t to_core(const wlk_gpu_config *config, uint64_t cycle) {
+    return (cycle * config->core.mhz + config->dram.mhz - 1) / config->dram.mhz;
+}
+
+static unsigned group_of(const wlk_dram_config *config, const wlk_request *request) {
+    return request->dram.bank % config->bank_groups;
+}
+
+/* The command that a request needs next, and when that is allowed. */
+static choice plan(const wlk_dram_config *config, const wlk_channel *channel,
+                   wlk_request *request) {
+    const wlk_bank *bank = &channel->banks[request->dram.bank];
+    choice next = {.request = request, .kind = PRECHARGE, .time = bank->precharge};
+    if (bank->row == request->dram.row) {
+        next.kind = COLUMN;
+        next.time =
+            wlk_later(wlk_later(bank->column, channel->group_column[group_of(config, request)]),
+                      request->write ? channel->write : channel->read);
+    } else if (bank->row == WLK_NEVER) {
+        next.kind = ACTIVATE;
+        next.time = wlk_later(bank->activate, channel->activate);
+    }
+    next.time = wlk_later(next.time, wlk_later(channel->command, request->dram.arrival));
+    return next;
+}
+
+/*
+ * FR-FCFS: the command that can go first; among equals a column command, then the oldest. A row
+ * is not closed while a request that has arrived by then wants it.
+ */
+static choice choose(const wlk_dram_config *config, const wlk_channel *channel) {
+    unsigned window = config->in_order ? 1 : config->queue;
+    choice best = {.time = WLK_NEVER};
+    wlk_request *previous = NULL;
+    wlk_request *request = channel->queue.head;
+    for (unsigned seen = 0; request && seen < window && request->dram.arrival <= best.time;
+         seen++) {
+        choice next = plan(config, channel, request);
+        next.previous = previous;
+        bool better = next.time < best.time ||
+                      (next.time == best.time && next.kind == COLUMN && best.kind != COLUMN);
+        const wlk_request *other = better && next.kind == PRECHARGE ? channel->queue.head : NULL;
+        for (unsigned i = 0; better && other && i < window && other->dram.arrival <= next.time;
+             i++) {
+            better = other->dram.bank != request->dram.bank ||
+                     other->dram.row != channel->banks[request->dram.bank].row;
+            other = other->next;
+        }
+        best = better ? next : best;
+        previous = request;
+        request = request->next;
+    }
+    return best;
+}
+
+static unsigned capacity(const wlk_dram_config *config) {
+    return config->queue + config->latency; /* the way there holds a request per cycle */
+}
+
+static void finish(wlk_machine *machine, wlk_channel *channel, const choice *last, uint64_t time) {
+    const wlk_dram_config *config = &machine->config.dram;
+    wlk_request *request = last->request;
+    for (unsigned i = 0; channel->queue.length == capacity(config) && i < config->slices; i++) {
+        unsigned turn = (unsigned)((machine->events.now + i) % config->slices);
+        wlk_slice *slice = &machine->slices[channel - machine->channels + turn * config->channels];
+        wlk_events_wake(&machine->events, &slice->tick, machine->events.now);
+    }
+    wlk_queue_take(&channel->queue, last->previous);
+    machine->counters.value[request->dram.outcome][request->traffic]++;
+    wlk_events_arrive(&machine->events, &request->event, to_core(&machine->config, time),
+                      wlk_slice_return);
+}
+
+static void transfer(wlk_machine *machine, wlk_channel *channel, const choice *next) {
+    const wlk_dram_config *config = &machine->config.dram;
+    wlk_request *request = next->request;
+    wlk_bank *bank = &channel->banks[request->dram.bank];
+    uint64_t data_end = next->time + (request->write ? config->wl : config->cl) + config->ccd;
+    channel->group_column[group_of(config, request)] = next->time + config->ccdl;
+    channel->read = request->write ? data_end + config->cdlr : next->time + config->ccd;
+    /* Written data may take the bus once this burst has left it. */
+    channel->write =
+        wlk_later(next->time + config->ccd, data_end - wlk_sooner(data_end, config->wl));
+    bank->precharge = wlk_later(bank->precharge,
+                                request->write ? data_end + config->wr : next->time + config->rtp);
+    if (--request->dram.bursts == 0) {
+        finish(machine, channel, next, data_end);
+    }
+}
+
+static void issue(wlk_machine *machine, wlk_channel *channel, const choice *next) {
+    const wlk_dram_config *config = &machine->config.dram;
+    wlk_request *request = next->request;
+    wlk_bank *bank = &channel->banks[request->dram.bank];
+    channel->command = next->time + 1;
+    if (next->kind == COLUMN) {
+        transfer(machine, channel, next);
+    } else if (next->kind == ACTIVATE) {
+        *bank = (wlk_bank){request->dram.row, next->time + config->rc, next->time + config->rcd,
+                           next->time + config->ras};
+        channel->activate = next->time + config->rrd;
+        if (request->dram.outcome == WLK_COUNT_ROW_HITS) {
+            request->dram.outcome = WLK_COUNT_ROW_MISSES;
+        }
+    } else {
+        bank->row = WLK_NEVER;
+        bank->activate = wlk_later(bank->activate, next->time + config->rp);
+        request->dram.outcome = WLK_COUNT_ROW_CONFLICTS;
+    }
+}
+
+static void tick(wlk_machine *machine, wlk_event *event) {
+    wlk_channel *channel = (wlk_channel *)event;
+    for (choice next; (next = choose(&machine->config.dram, channel)).request;) {
+        uint64_t cycle = to_core(&machine->config, next.time);
+        if (cycle > machine->events.now) {
+            wlk_events_wake(&machine->events, event, cycle);
+            return;
+        }
+        issue(machine, channel, &next);
+    }
+}
+
+void wlk_channel_reset(const wlk_machine *machine, wlk_channel *channel) {
+    channel->tick.fire = tick;
+    channel->command = channel->activate = channel->read = channel->write = 0;
+    for (unsigned i = 0; i < machine->config.dram.banks; i++) {
+        channel->group_column[i] = 0;
+        channel->banks[i] = (wlk_bank){.row = WLK_NEVER};
+    }
+}
+
+bool wlk_dram_has_room(const wlk_machine *machine, unsigned slice) {
+    const wlk_dram_config *config = &machine->config.dram;
+    return machine->channels[slice % config->channels].queue.length < capacity(config);
+}
+
+void wlk_dram_submit(wlk_machine *machine, wlk_request *request) {
+    const wlk_dram_config *config = &machine->config.dram;
+    unsigned per_burst = config->burst_bytes / WLK_SECTOR_BYTES;
+    unsigned bursts = 0;
+    for (unsigned sectors = request->sectors; sectors; sectors >>= per_burst) {
+        bursts += (sectors & ((1U << per_burst) - 1)) != 0;
+    }
+    machine->counters
+        .value[request->write ? WLK_COUNT_DRAM_WRITES : WLK_COUNT_DRAM_READS][request->traffic]++;
+    machine->counters.value[WLK_COUNT_DRAM_BYTES][request->traffic] += bursts * config->burst_bytes;
+    uint64_t arrival = machine->events.now + config->latency;
+    if (!config->on) {
+        wlk_events_arrive(&machine->events, &request->event, arrival, wlk_slice_return);
+        return;
+    }
+    /* A channel's slices take its banks in turn, a row's worth at a time. */
+    uint64_t page =
+        request->address / config->row_bytes * config->slices + request->slice / config->channels;
+    request->dram.bank = (uint8_t)(page % config->banks);
+    request->dram.row = page / config->banks;
+    request->dram.bursts = (uint8_t)bursts;
+    request->dram.outcome = WLK_COUNT_ROW_HITS;
+    request->dram.arrival = to_dram(&machine->config, arrival);
+    wlk_channel *channel = &machine->channels[request->slice % config->channels];
+    wlk_queue_push(&channel->queue, request);
+    wlk_events_wake(&machine->events, &channel->tick, arrival);
+}

@@ -1,0 +1,177 @@
+#include "gpu/cycle/level.h"
+
+#include <stdlib.h>
+
+#define TALLY(level, id, traffic) \
+    ((level)->counts[WLK_COUNT_L1_##id - WLK_COUNT_L1_READS][traffic]++)
+
+bool wlk_level_init(wlk_level *level, const wlk_level_config *config, wlk_pool *pool,
+                    uint64_t (*counts)[WLK_TRAFFIC_CLASSES]) {
+    *level = (wlk_level){.config = *config, .pool = pool, .counts = counts};
+    level->mshrs = config->mshrs ? malloc(config->mshr_entries * sizeof(wlk_mshr)) : NULL;
+    return (level->mshrs || !config->mshrs) &&
+           (!config->cache || wlk_tags_init(&level->tags, config));
+}
+
+void wlk_level_release(wlk_level *level) {
+    free(level->mshrs);
+    free(level->tags.lines);
+}
+
+static uint8_t whole_line(const wlk_level *level) {
+    return (uint8_t)((1U << level->config.line_bytes / WLK_SECTOR_BYTES) - 1);
+}
+
+/* Queues a request to the next level on behalf of `cause`. */
+static wlk_request *send_on(wlk_level *level, const wlk_request *cause, uint64_t address,
+                            uint8_t sectors, bool write) {
+    wlk_request *request = wlk_pool_take(level->pool);
+    *request = (wlk_request){.address = address,
+                             .pc = cause->pc,
+                             .sectors = sectors,
+                             .traffic = cause->traffic,
+                             .write = write};
+    wlk_queue_push(&level->outgoing, request);
+    return request;
+}
+
+static wlk_line *allocate(wlk_level *level, const wlk_request *cause, uint64_t address) {
+    wlk_line evicted;
+    wlk_line *line = wlk_tags_allocate(&level->tags, address, &evicted);
+    if (evicted.valid) {
+        TALLY(level, EVICTIONS, cause->traffic);
+    }
+    if (evicted.dirty) {
+        TALLY(level, WRITEBACKS, cause->traffic);
+        send_on(level, cause, evicted.address, evicted.dirty, true);
+    }
+    return line;
+}
+
+static wlk_mshr *find_mshr(const wlk_level *level, uint64_t address) {
+    for (unsigned i = 0; i < level->mshrs_used; i++) {
+        if (level->mshrs[i].address == address) {
+            return &level->mshrs[i];
+        }
+    }
+    return NULL;
+}
+
+/* Counts a stalled request once, however often it is tried. */
+static bool refuse(wlk_level *level, wlk_counter reason, const wlk_request *request) {
+    level->counts[reason - WLK_COUNT_L1_READS][request->traffic] += !level->stalled;
+    level->stalled = true;
+    return false;
+}
+
+static bool queue_full(const wlk_level *level) {
+    return level->outgoing.length >= level->config.miss_queue;
+}
+
+static bool miss(wlk_level *level, wlk_request *request, uint64_t address, uint8_t present) {
+    const wlk_level_config *config = &level->config;
+    uint8_t wanted = config->cache && !config->sectored ? whole_line(level) : request->sectors;
+    wlk_mshr *mshr = find_mshr(level, address);
+    uint8_t to_fetch = (uint8_t)(wanted & ~present & ~(mshr ? mshr->awaited : 0));
+    if (mshr && mshr->waiting.length >= config->mshr_merges) {
+        return refuse(level, WLK_COUNT_L1_MERGE_STALLS, request);
+    }
+    if (config->mshrs && !mshr && level->mshrs_used == config->mshr_entries) {
+        return refuse(level, WLK_COUNT_L1_ENTRY_STALLS, request);
+    }
+    if (to_fetch && queue_full(level)) {
+        return refuse(level, WLK_COUNT_L1_QUEUE_STALLS, request);
+    }
+    if (to_fetch) {
+        TALLY(level, MISSES, request->traffic);
+        send_on(level, request, address, to_fetch, false)->parent = config->mshrs ? NULL : request;
+    } else {
+        TALLY(level, MERGES, request->traffic);
+    }
+    if (config->mshrs) {
+        if (!mshr) {
+            mshr = &level->mshrs[level->mshrs_used++];
+            *mshr = (wlk_mshr){.address = address};
+        }
+        mshr->awaited |= to_fetch;
+        request->awaited = (uint8_t)(request->sectors & ~present);
+        wlk_queue_push(&mshr->waiting, request);
+    }
+    return true;
+}
+
+static bool submit_read(wlk_level *level, wlk_request *request, uint64_t address) {
+    wlk_line *line = level->config.cache ? wlk_tags_find(&level->tags, address) : NULL;
+    if (line && !(request->sectors & ~line->valid)) {
+        wlk_tags_use(&level->tags, line);
+        TALLY(level, HITS, request->traffic);
+        wlk_queue_push(&level->finished, request);
+    } else if (!miss(level, request, address, line ? line->valid : 0)) {
+        return false;
+    }
+    TALLY(level, READS, request->traffic);
+    return true;
+}
+
+static bool submit_write(wlk_level *level, wlk_request *request, uint64_t address) {
+    const wlk_level_config *config = &level->config;
+    if (queue_full(level)) {
+        return refuse(level, WLK_COUNT_L1_QUEUE_STALLS, request);
+    }
+    TALLY(level, WRITES, request->traffic);
+    if (config->cache && config->writes == WLK_WRITE_BACK) {
+        wlk_line *line = allocate(level, request, address);
+        line->valid |= request->sectors;
+        line->dirty |= request->sectors;
+        wlk_queue_push(&level->finished, request);
+        return true;
+    }
+    wlk_line *line = config->cache ? wlk_tags_find(&level->tags, address) : NULL;
+    if (line && config->writes == WLK_WRITE_EVICT) {
+        TALLY(level, EVICTIONS, request->traffic);
+        line->used = 0;
+    } else if (line) {
+        wlk_tags_use(&level->tags, line);
+    }
+    send_on(level, request, address, request->sectors, true)->parent = request;
+    return true;
+}
+
+bool wlk_level_submit(wlk_level *level, wlk_request *request, uint64_t address) {
+    bool taken =
+        wlk_pool_reserve(level->pool) && (request->write ? submit_write(level, request, address)
+                                                         : submit_read(level, request, address));
+    level->stalled = !taken;
+    return taken;
+}
+
+static void release_waiting(wlk_level *level, wlk_mshr *mshr, uint8_t arrived) {
+    for (unsigned left = mshr->waiting.length; left > 0; left--) {
+        wlk_request *waiter = wlk_queue_take(&mshr->waiting, NULL);
+        waiter->awaited &= (uint8_t)~arrived;
+        wlk_queue_push(waiter->awaited ? &mshr->waiting : &level->finished, waiter);
+    }
+    mshr->awaited &= (uint8_t)~arrived;
+    if (!mshr->awaited) {
+        *mshr = level->mshrs[--level->mshrs_used];
+    }
+}
+
+void wlk_level_return(wlk_level *level, wlk_request *request) {
+    if (!request->write && level->config.cache && wlk_pool_reserve(level->pool)) {
+        allocate(level, request, request->address)->valid |= request->sectors;
+    }
+    if (request->parent) {
+        wlk_queue_push(&level->finished, request->parent);
+    } else if (!request->write) {
+        release_waiting(level, find_mshr(level, request->address), request->sectors);
+    }
+    wlk_pool_give(level->pool, request);
+}
+
+void wlk_level_preload(wlk_level *level, uint64_t address) {
+    wlk_line evicted;
+    wlk_line *line = wlk_tags_allocate(&level->tags, address, &evicted);
+    line->valid = whole_line(level);
+    line->dirty = 0;
+}

@@ -1,0 +1,47 @@
+/*
+ * One level of the hierarchy: a cache and its MSHRs, either of which may be off. It has no
+ * clock. Its owner submits requests, carries `outgoing` to the next level, hands back what
+ * returns from there, and collects `finished`.
+ */
+#ifndef WLK_GPU_CYCLE_LEVEL_H
+#define WLK_GPU_CYCLE_LEVEL_H
+
+#include "gpu/counters.h"
+#include "gpu/cycle/request.h"
+#include "gpu/cycle/tags.h"
+
+typedef struct {
+    uint64_t address;
+    uint8_t awaited; /* sectors on their way */
+    wlk_queue waiting;
+} wlk_mshr;
+
+typedef struct {
+    wlk_level_config config;
+    wlk_tags tags;
+    wlk_mshr *mshrs;
+    unsigned mshrs_used;
+    wlk_queue outgoing, finished;
+    bool stalled; /* the last submission was refused */
+    wlk_pool *pool;
+    uint64_t (*counts)[WLK_TRAFFIC_CLASSES]; /* this level's run of counters */
+} wlk_level;
+
+/* False when memory runs out; it must be released either way. */
+bool wlk_level_init(wlk_level *level, const wlk_level_config *config, wlk_pool *pool,
+                    uint64_t (*counts)[WLK_TRAFFIC_CLASSES]);
+void wlk_level_release(wlk_level *level);
+
+/*
+ * Takes a request for the line at `address`, or refuses it and changes nothing. The owner tries
+ * the same one again after something has left `outgoing` or returned.
+ */
+bool wlk_level_submit(wlk_level *level, wlk_request *request, uint64_t address);
+
+/* A request from `outgoing` has been served. The level frees it. */
+void wlk_level_return(wlk_level *level, wlk_request *request);
+
+/* Puts a whole clean line into the cache at no cost, as a copy from the host does. */
+void wlk_level_preload(wlk_level *level, uint64_t address);
+
+#endif

@@ -1,0 +1,95 @@
+/*
+ * A real L1 looks up tags at the end of its pipeline. Here the lookup comes first and the
+ * latency is added to the result, hit or miss, which gives the same intervals with fewer events.
+ */
+#include "gpu/cycle/machine.h"
+
+static void hand_over(wlk_machine *machine, wlk_sm *sm) {
+    for (wlk_request *done; (done = wlk_queue_pop(&sm->lsu.l1.finished));) {
+        wlk_sm_access_done(machine, sm, done->warp.slot, done->warp.destination);
+        wlk_pool_give(&machine->pool, done);
+    }
+}
+
+/* Offers the oldest instruction's next access to L1. */
+static bool serve(wlk_machine *machine, wlk_sm *sm) {
+    wlk_lsu *lsu = &sm->lsu;
+    wlk_lsu_entry *entry = &lsu->entries[lsu->first];
+    wlk_access access = entry->accesses.items[entry->served];
+    if (!wlk_pool_reserve(&machine->pool)) {
+        return false;
+    }
+    unsigned offset = (unsigned)access.address & (lsu->l1.config.line_bytes - 1);
+    unsigned sectors = (access.bytes + WLK_SECTOR_BYTES - 1U) / WLK_SECTOR_BYTES;
+    wlk_request *request = wlk_pool_take(&machine->pool);
+    request->address = access.address - offset;
+    request->pc = entry->pc;
+    request->sectors = (uint8_t)(((1U << sectors) - 1) << offset / WLK_SECTOR_BYTES);
+    request->traffic = access.traffic;
+    request->write = entry->write;
+    request->warp.slot = entry->slot;
+    request->warp.destination = entry->destination;
+    uint64_t now = machine->events.now;
+    if (!wlk_level_submit(&lsu->l1, request, request->address)) {
+        wlk_pool_give(&machine->pool, request);
+        lsu->stalled_since = wlk_sooner(lsu->stalled_since, now);
+        return false;
+    }
+    if (lsu->stalled_since != WLK_NEVER) {
+        machine->counters.value[WLK_COUNT_LSU_STALL_CYCLES][access.traffic] +=
+            now - lsu->stalled_since;
+        lsu->stalled_since = WLK_NEVER;
+    }
+    if (++entry->served == entry->accesses.count) {
+        lsu->first = (lsu->first + 1) % machine->config.core.lsu_queue;
+        if (lsu->count-- == machine->config.core.lsu_queue) {
+            sm->next_issue = now;
+        }
+    }
+    return true;
+}
+
+/* Moves misses to the crossbar. Returns when to try again, unless a slice will say so. */
+static uint64_t inject(wlk_machine *machine, wlk_sm *sm) {
+    wlk_lsu *lsu = &sm->lsu;
+    const wlk_crossbar_config *crossbar = &machine->config.crossbar;
+    while (lsu->l1.outgoing.head) {
+        if (lsu->port.sending > machine->events.now) {
+            return lsu->port.sending;
+        }
+        unsigned index = wlk_locate(&machine->config.dram, lsu->l1.outgoing.head->address).slice;
+        wlk_slice *slice = &machine->slices[index];
+        if (slice->inbound >= crossbar->queue) {
+            slice->awaited = true;
+            break;
+        }
+        slice->inbound++;
+        wlk_request *request = wlk_queue_take(&lsu->l1.outgoing, NULL);
+        request->sm = (uint16_t)(sm - machine->sms);
+        request->slice = (uint16_t)index;
+        wlk_crossbar_request(machine, request);
+    }
+    return WLK_NEVER;
+}
+
+uint64_t wlk_lsu_step(wlk_machine *machine, wlk_sm *sm) {
+    wlk_lsu *lsu = &sm->lsu;
+    unsigned budget = machine->config.core.lsu_rate;
+    while (budget > 0 && lsu->count > 0 && serve(machine, sm)) {
+        budget--;
+    }
+    hand_over(machine, sm);
+    unsigned queued = lsu->l1.outgoing.length;
+    uint64_t next = queued ? inject(machine, sm) : WLK_NEVER;
+    bool can_go_on = lsu->count > 0 && (!lsu->l1.stalled || lsu->l1.outgoing.length < queued);
+    return can_go_on ? machine->events.now + 1 : next;
+}
+
+void wlk_lsu_receive(wlk_machine *machine, wlk_event *event) {
+    wlk_request *request = (wlk_request *)event;
+    wlk_sm *sm = &machine->sms[request->sm];
+    wlk_level_return(&sm->lsu.l1, request);
+    hand_over(machine, sm);
+    bool busy = sm->lsu.count > 0 || sm->lsu.l1.outgoing.head;
+    wlk_events_wake(&machine->events, &sm->tick, busy ? machine->events.now : sm->next_issue);
+}

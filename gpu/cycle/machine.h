@@ -1,0 +1,37 @@
+/* The GPU in cycles: SMs, a crossbar, L2 slices and DRAM channels around one clock. */
+#ifndef WLK_GPU_CYCLE_MACHINE_H
+#define WLK_GPU_CYCLE_MACHINE_H
+
+#include "gpu/cycle/dram.h"
+#include "gpu/cycle/partition.h"
+#include "gpu/cycle/sm.h"
+#include "gpu/gpu.h"
+
+struct wlk_machine {
+    wlk_gpu_config config;
+    wlk_events events;
+    wlk_pool pool;
+    wlk_sm *sms;
+    wlk_slice *slices;
+    wlk_channel *channels;
+    unsigned slice_count;
+    bool has_run;
+
+    /* The launch under way. */
+    wlk_launch *launch;
+    wlk_counters counters;
+    wlk_status status;
+    unsigned next_block, blocks_done;
+    uint64_t timer_start, timer_stop;
+};
+
+/* NULL when memory runs out. */
+wlk_machine *wlk_machine_create(const wlk_gpu_config *config);
+void wlk_machine_destroy(wlk_machine *machine);
+
+wlk_status wlk_machine_run(wlk_machine *machine, wlk_launch *launch);
+
+/* Empties the caches. */
+void wlk_machine_forget(wlk_machine *machine);
+
+#endif

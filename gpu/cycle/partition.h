@@ -1,0 +1,37 @@
+/* The memory side of the crossbar: where an address lives, and the L2 slice that serves it. */
+#ifndef WLK_GPU_CYCLE_PARTITION_H
+#define WLK_GPU_CYCLE_PARTITION_H
+
+#include "gpu/cycle/crossbar.h"
+#include "gpu/cycle/level.h"
+
+typedef struct {
+    unsigned slice;   /* its channel is this modulo the number of channels */
+    uint64_t address; /* within the slice */
+} wlk_place;
+
+static inline wlk_place wlk_locate(const wlk_dram_config *config, uint64_t address) {
+    uint64_t slices = (uint64_t)config->channels * config->slices;
+    uint64_t chunk = address >> __builtin_ctz(config->interleave);
+    return (wlk_place){(unsigned)(chunk % slices),
+                       chunk / slices * config->interleave + (address & (config->interleave - 1))};
+}
+
+typedef struct {
+    wlk_event tick;
+    wlk_level l2;
+    wlk_port port;
+    wlk_queue arrived;
+    wlk_request *current; /* refused by L2, and blocking those behind it */
+    unsigned inbound;     /* requests sent here and not yet taken by L2 */
+    bool awaited;         /* an SM waits for `inbound` to fall */
+} wlk_slice;
+
+/* False when memory runs out. */
+bool wlk_slice_init(wlk_machine *machine, wlk_slice *slice);
+
+/* Arrivals: a request from an SM, and one back from DRAM. */
+void wlk_slice_receive(wlk_machine *machine, wlk_event *event);
+void wlk_slice_return(wlk_machine *machine, wlk_event *event);
+
+#endif

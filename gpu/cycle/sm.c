@@ -1,0 +1,224 @@
+#include "gpu/coalescer.h"
+#include "gpu/cycle/machine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The scoreboard holds an instruction until its sources and its destination are written. */
+static void check_operands(const wlk_machine *machine, wlk_sm *sm, wlk_warp *warp) {
+    const wlk_instruction *instruction = &warp->instruction;
+    warp->ready = warp->fetched;
+    if (machine->config.core.scoreboard) {
+        warp->ready = wlk_later(warp->ready, warp->written[instruction->destination]);
+        for (size_t i = 0; i < WLK_SOURCES; i++) {
+            warp->ready = wlk_later(warp->ready, warp->written[instruction->sources[i]]);
+        }
+    }
+    sm->next_issue = wlk_sooner(sm->next_issue, warp->ready);
+}
+
+static void fetch(const wlk_machine *machine, wlk_sm *sm, wlk_warp *warp, uint64_t cycle) {
+    const wlk_kernel *kernel = machine->launch->kernel;
+    warp->fetched = cycle;
+    warp->ended = !kernel->next(kernel->state, warp->number, false, &warp->instruction);
+    if (!warp->ended) {
+        check_operands(machine, sm, warp);
+    }
+}
+
+/* Starts a block in this place. False if none of its warps had anything to run. */
+static bool start_block(wlk_machine *machine, wlk_sm *sm, unsigned place) {
+    unsigned size = machine->launch->kernel->warps_per_block;
+    unsigned block = machine->next_block++;
+    for (unsigned i = 0; i < size; i++) {
+        unsigned slot = place * size + i;
+        wlk_warp *warp = &sm->warps[slot];
+        *warp = (wlk_warp){.number = block * size + i};
+        fetch(machine, sm, warp, machine->events.now);
+        if (!warp->ended) {
+            wlk_scheduler *scheduler = &sm->schedulers[slot % machine->config.core.schedulers];
+            scheduler->slots[scheduler->count++] = (uint8_t)slot;
+            sm->warps_left[place]++;
+        }
+    }
+    machine->blocks_done += sm->warps_left[place] == 0;
+    return sm->warps_left[place] > 0;
+}
+
+bool wlk_sm_take_block(wlk_machine *machine, wlk_sm *sm) {
+    const wlk_kernel *kernel = machine->launch->kernel;
+    const wlk_core_config *core = &machine->config.core;
+    unsigned place = 0;
+    while (place < core->blocks && sm->warps_left[place] > 0) {
+        place++;
+    }
+    bool room = place < core->blocks && (place + 1) * kernel->warps_per_block <= core->warps;
+    while (room && machine->next_block < kernel->blocks) {
+        if (start_block(machine, sm, place)) {
+            wlk_events_wake(&machine->events, &sm->tick, machine->events.now);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void retire_if_done(wlk_machine *machine, wlk_sm *sm, unsigned slot) {
+    if (!sm->warps[slot].ended || sm->warps[slot].in_flight > 0) {
+        return;
+    }
+    machine->launch->result.cycles = machine->events.now + 1;
+    if (--sm->warps_left[slot / machine->launch->kernel->warps_per_block] == 0) {
+        machine->blocks_done++;
+        wlk_sm_take_block(machine, sm);
+    }
+}
+
+void wlk_sm_access_done(wlk_machine *machine, wlk_sm *sm, unsigned slot, uint8_t destination) {
+    wlk_warp *warp = &sm->warps[slot];
+    warp->in_flight--;
+    if (destination && --warp->awaited[destination] == 0) {
+        warp->written[destination] = machine->events.now + machine->config.l1.latency +
+                                     machine->config.core.pipeline_latency;
+        if (!warp->ended) {
+            check_operands(machine, sm, warp);
+        }
+    }
+    retire_if_done(machine, sm, slot);
+}
+
+static void issue_to_lsu(wlk_machine *machine, wlk_sm *sm, unsigned slot) {
+    wlk_warp *warp = &sm->warps[slot];
+    const wlk_instruction *instruction = &warp->instruction;
+    wlk_launch *launch = machine->launch;
+    wlk_lsu *lsu = &sm->lsu;
+    wlk_lsu_entry *entry =
+        &lsu->entries[(lsu->first + lsu->count) % machine->config.core.lsu_queue];
+    wlk_status status = wlk_coalesce(&machine->config.coalescer, launch->hooks, instruction,
+                                     &entry->accesses, &machine->counters, launch->error);
+    if (status != WLK_OK) {
+        machine->status = status;
+    }
+    unsigned count = entry->accesses.count;
+    if (count == 0) {
+        return;
+    }
+    entry->served = 0;
+    entry->pc = instruction->pc;
+    entry->slot = (uint16_t)slot;
+    entry->destination = machine->config.core.scoreboard ? instruction->destination : 0;
+    entry->write = instruction->op == WLK_OP_STORE;
+    lsu->count++;
+    warp->in_flight += count;
+    launch->result.timed_accesses += warp->timed ? count : 0;
+    if (entry->destination) {
+        warp->awaited[entry->destination] = (uint8_t)count;
+        warp->written[entry->destination] = WLK_NEVER;
+    }
+}
+
+static void issue(wlk_machine *machine, wlk_sm *sm, unsigned slot) {
+    const wlk_core_config *core = &machine->config.core;
+    wlk_warp *warp = &sm->warps[slot];
+    const wlk_instruction *instruction = &warp->instruction;
+    uint64_t now = machine->events.now;
+    uint64_t result = now + core->pipeline_latency + core->arithmetic_latency;
+    machine->counters.value[WLK_COUNT_INSTRUCTIONS][WLK_TRAFFIC_REAL]++;
+    if (wlk_accesses_memory(instruction)) {
+        issue_to_lsu(machine, sm, slot);
+    } else if (instruction->destination) {
+        warp->written[instruction->destination] = result;
+    }
+    if (instruction->op == WLK_OP_TIMER_START) {
+        machine->timer_start = wlk_sooner(machine->timer_start, now);
+    } else if (instruction->op == WLK_OP_TIMER_STOP) {
+        machine->timer_stop = now;
+    }
+    warp->timed = wlk_timer_after(instruction, warp->timed);
+    fetch(machine, sm, warp,
+          instruction->op == WLK_OP_BRANCH ? wlk_later(result, now + 1) : now + 1);
+}
+
+/* When a warp can issue, as far as is known now. */
+static uint64_t issue_cycle(const wlk_warp *warp, bool lsu_full) {
+    return lsu_full && wlk_accesses_memory(&warp->instruction) ? WLK_NEVER : warp->ready;
+}
+
+/* Issues at most one instruction, and brings `next_issue` forward to the next chance. */
+static void schedule(wlk_machine *machine, wlk_sm *sm, wlk_scheduler *scheduler) {
+    const wlk_core_config *core = &machine->config.core;
+    uint64_t now = machine->events.now;
+    bool lsu_full = sm->lsu.count == core->lsu_queue;
+    unsigned count = scheduler->count;
+    unsigned position = 0;
+    if (core->round_robin) {
+        position = scheduler->last + 1 < count ? scheduler->last + 1 : 0;
+    } else if (scheduler->last < count &&
+               issue_cycle(&sm->warps[scheduler->slots[scheduler->last]], lsu_full) <= now) {
+        position = scheduler->last;
+    }
+    for (unsigned tried = 0; tried < count; tried++) {
+        unsigned slot = scheduler->slots[position];
+        uint64_t cycle = issue_cycle(&sm->warps[slot], lsu_full);
+        if (cycle <= now) {
+            issue(machine, sm, slot);
+            scheduler->last = position;
+            sm->next_issue =
+                tried + 1 < count ? wlk_sooner(sm->next_issue, now + 1) : sm->next_issue;
+            if (sm->warps[slot].ended) {
+                scheduler->count--;
+                memmove(&scheduler->slots[position], &scheduler->slots[position + 1],
+                        count - position - 1);
+                scheduler->last = core->round_robin ? position - 1 : WLK_MAX_WARPS;
+                retire_if_done(machine, sm, slot);
+            }
+            return;
+        }
+        sm->next_issue = wlk_sooner(sm->next_issue, cycle);
+        position = position + 1 < count ? position + 1 : 0;
+    }
+}
+
+static void tick(wlk_machine *machine, wlk_event *event) {
+    wlk_sm *sm = (wlk_sm *)event;
+    uint64_t now = machine->events.now;
+    bool was_idle = sm->lsu.count == 0;
+    uint64_t next = was_idle && !sm->lsu.l1.outgoing.head ? WLK_NEVER : wlk_lsu_step(machine, sm);
+    if (sm->next_issue <= now) {
+        sm->next_issue = WLK_NEVER;
+        unsigned waiting = sm->lsu.count;
+        unsigned count = machine->config.core.schedulers;
+        /* The schedulers take turns at going first, for a free place in the load/store unit. */
+        unsigned turn = (unsigned)(now % count);
+        for (unsigned i = 0; i < count; i++, turn = turn + 1 < count ? turn + 1 : 0) {
+            if (sm->schedulers[turn].count > 0) {
+                schedule(machine, sm, &sm->schedulers[turn]);
+            }
+        }
+        next = waiting == 0 && sm->lsu.count > 0 ? now + 1 : next;
+    }
+    wlk_events_wake(&machine->events, event, wlk_sooner(next, sm->next_issue));
+}
+
+bool wlk_sm_init(wlk_machine *machine, wlk_sm *sm) {
+    const wlk_gpu_config *config = &machine->config;
+    sm->tick.fire = tick;
+    sm->warps = calloc(config->core.warps, sizeof *sm->warps);
+    sm->lsu.entries = calloc(config->core.lsu_queue, sizeof *sm->lsu.entries);
+    return sm->warps && sm->lsu.entries &&
+           wlk_level_init(&sm->lsu.l1, &config->l1, &machine->pool,
+                          &machine->counters.value[WLK_COUNT_L1_READS]);
+}
+
+void wlk_sm_release(wlk_sm *sm) {
+    wlk_level_release(&sm->lsu.l1);
+    free(sm->lsu.entries);
+    free(sm->warps);
+}
+
+void wlk_sm_reset(const wlk_machine *machine, wlk_sm *sm) {
+    sm->next_issue = sm->lsu.stalled_since = WLK_NEVER;
+    sm->lsu.port = (wlk_port){0};
+    for (unsigned i = 0; i < machine->config.core.schedulers; i++) {
+        sm->schedulers[i].last = WLK_MAX_WARPS;
+    }
+}
