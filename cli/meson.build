@@ -3,5 +3,6 @@ cli_sources = files(
   'help.c',
   'leakage.c',
   'main.c',
+  'simulate.c',
   'terminal.c',
 )

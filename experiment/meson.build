@@ -1,4 +1,6 @@
 sources += files(
   'leakage.c',
   'leakage_table.c',
+  'simulate.c',
+  'victim.c',
 )

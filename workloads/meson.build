@@ -1,0 +1,1 @@
+sources += files('aes/kernel.c', 'aes/program.c')

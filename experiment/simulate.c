@@ -1,0 +1,161 @@
+#include "experiment/simulate.h"
+
+#include "core/text.h"
+#include "datasets/output.h"
+#include "datasets/reader.h"
+#include "datasets/writer.h"
+#include "gpu/config.h"
+#include "warpleak/jobs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { DEFAULT_SAMPLES = 1000 };
+
+typedef struct {
+    wlk_settings *settings;
+    wlk_reader *plaintexts; /* NULL for random ones */
+    wlk_victim *victim;
+    wlk_writer *writer;
+    uint64_t wanted, done;
+} simulation;
+
+static wlk_status open_plaintexts(simulation *job, const char *path, wlk_error *error) {
+    const char *source = wlk_text(job->settings, WLK_SET_PLAINTEXTS);
+    WLK_TRY(wlk_refuse_overwrite(source, path, error));
+    WLK_TRY(wlk_reader_open(&job->plaintexts, source, WLK_READ_PLAINTEXTS, job->settings, error));
+    unsigned lines = wlk_reader_lines(job->plaintexts);
+    if (wlk_given(job->settings, WLK_SET_LINES) &&
+        lines != wlk_unsigned(job->settings, WLK_SET_LINES)) {
+        wlk_error_set(error, "the samples of %s have %u lines", source, lines);
+        return wlk_blame(job->settings, WLK_SET_LINES, error);
+    }
+    return wlk_settings_put(job->settings, WLK_SET_LINES, error, "%u", lines);
+}
+
+static wlk_status spell_out(wlk_settings *settings, wlk_error *error) {
+    uint8_t key[WLK_MAX_KEY_BYTES];
+    char hex[2 * WLK_MAX_KEY_BYTES + 1];
+    size_t bytes = wlk_victim_key(settings, 0, key);
+    wlk_hex_encode(key, bytes, hex);
+    if (wlk_given(settings, WLK_SET_KEY_BITS) &&
+        wlk_unsigned(settings, WLK_SET_KEY_BITS) != 8 * bytes) {
+        wlk_warn(settings, "key-bits is ignored: the key has %zu bits", 8 * bytes);
+    }
+    wlk_defense defense;
+    WLK_TRY(wlk_defense_of(settings, &defense, error));
+    WLK_TRY(wlk_settings_put(settings, WLK_SET_DEFENSE, error, "%s", defense.name));
+    WLK_TRY(wlk_settings_put(settings, WLK_SET_KEY, error, "%s", hex));
+    return wlk_settings_put(settings, WLK_SET_KEY_BITS, error, "%zu", 8 * bytes);
+}
+
+static wlk_status begin(simulation *job, const char *path, wlk_error *error) {
+    bool supplied = wlk_given(job->settings, WLK_SET_PLAINTEXTS);
+    WLK_TRY(wlk_sample_count(job->settings, supplied ? UINT64_MAX : DEFAULT_SAMPLES, &job->wanted,
+                             error));
+    if (supplied) {
+        WLK_TRY(open_plaintexts(job, path, error));
+    }
+    WLK_TRY(wlk_victim_create(&job->victim, job->settings, 0, wlk_threads(job->settings), error));
+    WLK_TRY(spell_out(job->settings, error));
+    return wlk_writer_open(&job->writer, path, job->settings, error);
+}
+
+static wlk_status pump(simulation *job, wlk_samples_fn *observe, void *user, wlk_error *error) {
+    char task[WLK_MAX_WORD + 16];
+    snprintf(task, sizeof task, "simulating %s", wlk_text(job->settings, WLK_SET_DEFENSE));
+    while (job->done < job->wanted) {
+        wlk_samples given = {.count = job->wanted - job->done};
+        if (job->plaintexts) {
+            size_t capacity = wlk_victim_capacity(job->victim);
+            WLK_TRY(wlk_reader_next(
+                job->plaintexts, given.count < capacity ? given.count : capacity, &given, error));
+        }
+        if (given.count == 0) {
+            break;
+        }
+        wlk_victim_batch batch;
+        WLK_TRY(wlk_victim_next(job->victim, given.count, given.plaintext, &batch, error));
+        WLK_TRY(wlk_writer_add(job->writer, &batch.samples, batch.last_round_accesses, error));
+        if (observe) {
+            WLK_TRY(observe(user, &batch.samples, error));
+        }
+        job->done += batch.samples.count;
+        if (job->wanted != UINT64_MAX) {
+            wlk_progress(job->settings, task, job->done, job->wanted);
+        }
+    }
+    if (job->done < job->wanted && job->wanted != UINT64_MAX) {
+        return WLK_FAIL(error, WLK_BAD_DATA,
+                        "%s: has %" PRIu64 " samples, not the %" PRIu64 " asked for",
+                        wlk_text(job->settings, WLK_SET_PLAINTEXTS), job->done, job->wanted);
+    }
+    return wlk_settings_put(job->settings, WLK_SET_SAMPLES, error, "%" PRIu64, job->done);
+}
+
+wlk_status wlk_simulate_into(wlk_settings *settings, const char *path, wlk_samples_fn *observe,
+                             void *user, wlk_victim_totals *totals, wlk_error *error) {
+    simulation job = {.settings = settings};
+    wlk_status status = begin(&job, path, error);
+    if (status == WLK_OK) {
+        status = pump(&job, observe, user, error);
+        wlk_victim_get_totals(job.victim, totals);
+    }
+    status = wlk_writer_close(job.writer, status, error);
+    wlk_victim_destroy(job.victim);
+    if (job.plaintexts) {
+        wlk_reader_close(job.plaintexts);
+    }
+    return status;
+}
+
+void wlk_counters_tabulate(wlk_table *table, const wlk_settings *settings,
+                           const wlk_victim_totals *totals, bool name_the_case) {
+    bool cycles = wlk_choice(settings, WLK_SET_TIMING) == WLK_TIMING_CYCLE;
+    for (wlk_counter id = 0; id < (cycles ? WLK_COUNTER_COUNT : WLK_COUNT_INSTRUCTIONS); id++) {
+        const uint64_t *value = totals->counters.value[id];
+        wlk_table_add_row(table);
+        if (name_the_case) {
+            wlk_table_put_text(table, "defense", "%s", wlk_text(settings, WLK_SET_DEFENSE));
+            wlk_table_put_text(table, "caches", "%s", wlk_text(settings, WLK_SET_CACHES));
+        }
+        wlk_table_put_text(table, "part", "%s", wlk_counter_part(id));
+        wlk_table_put_text(table, "counter", "%s", wlk_counter_name(id));
+        wlk_table_put_text(table, "real", "%" PRIu64, value[WLK_TRAFFIC_REAL]);
+        wlk_table_put_text(table, "padded", "%" PRIu64, value[WLK_TRAFFIC_PADDED]);
+        wlk_table_put_text(table, "launches", "%" PRIu64, totals->launches);
+    }
+}
+
+static wlk_status save_counters(const wlk_settings *settings, const char *dataset,
+                                const wlk_victim_totals *totals, wlk_error *error) {
+    const char *path = wlk_text(settings, WLK_SET_COUNTERS);
+    WLK_TRY(wlk_refuse_overwrite(dataset, path, error));
+    WLK_TRY(wlk_refuse_overwrite(wlk_text(settings, WLK_SET_PLAINTEXTS), path, error));
+    wlk_table *table = wlk_table_create();
+    wlk_counters_tabulate(table, settings, totals, false);
+    wlk_status status = wlk_table_save(table, path, error);
+    wlk_table_destroy(table);
+    return status;
+}
+
+wlk_status wlk_simulate(const wlk_settings *settings, const char *path, wlk_table **result,
+                        wlk_error *error) {
+    wlk_settings *own = wlk_settings_copy(settings);
+    wlk_table *table = wlk_table_create();
+    wlk_victim_totals totals = {0};
+    wlk_status status =
+        own ? wlk_simulate_into(own, path, NULL, NULL, &totals, error) : WLK_FAIL_MEMORY(error);
+    if (status == WLK_OK && wlk_given(own, WLK_SET_COUNTERS)) {
+        status = save_counters(own, path, &totals, error);
+    }
+    if (status == WLK_OK) {
+        double launches = (double)totals.launches;
+        wlk_table_add_note(table, "samples", "%" PRIu64, totals.launches);
+        wlk_table_add_note(table, "mean cycles", "%.1f in all, %.1f in the last round",
+                           (double)totals.cycles / launches,
+                           (double)totals.last_round_cycles / launches);
+    }
+    wlk_settings_destroy(own);
+    return wlk_table_finish(table, status, result, error);
+}

@@ -1,0 +1,21 @@
+/* Simulating into a dataset, for the jobs that write one. */
+#ifndef WLK_EXPERIMENT_SIMULATE_H
+#define WLK_EXPERIMENT_SIMULATE_H
+
+#include "datasets/table.h"
+#include "experiment/victim.h"
+
+typedef wlk_status wlk_samples_fn(void *user, const wlk_samples *samples, wlk_error *error);
+
+/*
+ * Writes the dataset and its record, and shows each batch to `observe` unless that is NULL.
+ * Afterwards `settings` hold what the record does: key, defense, samples and lines spelled out.
+ */
+wlk_status wlk_simulate_into(wlk_settings *settings, const char *path, wlk_samples_fn *observe,
+                             void *user, wlk_victim_totals *totals, wlk_error *error);
+
+/* Adds a row for each counter that the timing model keeps, if asked with its defense and caches. */
+void wlk_counters_tabulate(wlk_table *table, const wlk_settings *settings,
+                           const wlk_victim_totals *totals, bool name_the_case);
+
+#endif

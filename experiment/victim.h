@@ -1,0 +1,44 @@
+/*
+ * The victim: AES with one key, on one GPU, under one defense. It yields samples in order, and
+ * they do not depend on how many are asked for at a time or on the number of threads.
+ */
+#ifndef WLK_EXPERIMENT_VICTIM_H
+#define WLK_EXPERIMENT_VICTIM_H
+
+#include "defense/defense.h"
+#include "gpu/counters.h"
+
+typedef struct wlk_victim wlk_victim;
+
+typedef struct {
+    wlk_samples samples; /* its `time` is the last round's */
+    const uint32_t *last_round_accesses;
+} wlk_victim_batch;
+
+/* Sums over the launches so far, without noise. */
+typedef struct {
+    uint64_t launches, cycles, last_round_cycles;
+    wlk_counters counters;
+} wlk_victim_totals;
+
+/* The key of a trial: the one that is set, or else drawn from the seed. Its length in bytes. */
+size_t wlk_victim_key(const wlk_settings *settings, uint64_t trial, uint8_t key[WLK_MAX_KEY_BYTES]);
+
+/* Trials differ in every random stream. */
+wlk_status wlk_victim_create(wlk_victim **victim, const wlk_settings *settings, uint64_t trial,
+                             int threads, wlk_error *error);
+void wlk_victim_destroy(wlk_victim *victim);
+
+/* The most samples that one call yields. */
+size_t wlk_victim_capacity(const wlk_victim *victim);
+
+/*
+ * Runs up to `wanted` launches, on `plaintexts` or, if that is NULL, on random ones. The batch is
+ * valid until the next call.
+ */
+wlk_status wlk_victim_next(wlk_victim *victim, uint64_t wanted, const uint8_t *plaintexts,
+                           wlk_victim_batch *batch, wlk_error *error);
+
+void wlk_victim_get_totals(const wlk_victim *victim, wlk_victim_totals *totals);
+
+#endif
