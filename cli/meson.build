@@ -1,5 +1,6 @@
 cli_sources = files(
   'arguments.c',
+  'attack.c',
   'help.c',
   'leakage.c',
   'main.c',

@@ -1,4 +1,6 @@
 sources += files(
+  'attack.c',
+  'attack_report.c',
   'leakage.c',
   'leakage_table.c',
   'simulate.c',

@@ -1,4 +1,6 @@
 names = [
+  'correlation',
   'enumerate',
+  'predictor',
   'rank',
 ]

@@ -1,0 +1,82 @@
+#include "attack/correlation.h"
+
+#include "attack/ranking.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+wlk_correlation *wlk_correlation_create(const wlk_attack_config *config, const wlk_model *model) {
+    wlk_correlation *self = calloc(1, sizeof *self);
+    wlk_predictor *predictor = wlk_predictor_create(config, model);
+    if (!self || !predictor) {
+        free(self);
+        free(predictor);
+        return NULL;
+    }
+    self->model = *model;
+    self->predictor = predictor;
+    self->kernels = wlk_attack_kernels_for(config->isa);
+    return self;
+}
+
+void wlk_correlation_destroy(wlk_correlation *correlation) {
+    if (correlation) {
+        free(correlation->predictor);
+        free(correlation);
+    }
+}
+
+void wlk_correlation_add(wlk_correlation *correlation, const wlk_store *store, size_t first,
+                         unsigned byte) {
+    _Alignas(64) wlk_prediction tile[WLK_TILE];
+    wlk_sums *sums = &correlation->sums[byte];
+    bool small = wlk_predictor_unit(correlation->predictor) == 1;
+    for (; first < store->count; first += WLK_TILE) {
+        size_t count = store->count - first < WLK_TILE ? store->count - first : WLK_TILE;
+        for (size_t i = 0; i < count; i++) {
+            wlk_predict(correlation->predictor, store, first + i, byte, &tile[i]);
+        }
+        if (!small && correlation->count[byte] == 0) {
+            /* Means vary little for their size, and their squares would lose those digits. */
+            memcpy(sums->origin, tile[0].of, sizeof sums->origin);
+        }
+        (small ? correlation->kernels->accumulate_small
+               : correlation->kernels->accumulate)(tile, store->time + first, count, sums);
+        correlation->count[byte] += count;
+    }
+}
+
+double wlk_sums_spread(const wlk_sums *sums, uint64_t count, unsigned guess) {
+    double sum = sums->x[guess];
+    return count ? fmax(0, sums->xx[guess] - sum * (sum / (double)count)) : 0;
+}
+
+void wlk_correlation_rank(const wlk_correlation *correlation, const wlk_times *times, wlk_sign sign,
+                          wlk_ranking *ranking) {
+    double count = (double)times->count;
+    double time_norm = sqrt(wlk_times_spread(times));
+    ranking->attacker = correlation->model.predictor;
+    ranking->model = correlation->model;
+    for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
+        const wlk_sums *sums = &correlation->sums[byte];
+        for (unsigned g = 0; g < WLK_GUESSES; g++) {
+            double norms = sqrt(wlk_sums_spread(sums, times->count, g)) * time_norm;
+            double rho = NAN;
+            if (norms > 0) {
+                rho = fmax(-1, fmin(1, (sums->xt[g] - sums->x[g] * (times->sum / count)) / norms));
+            }
+            ranking->rho[byte][g] = rho;
+            ranking->score[byte][g] = norms > 0 ? wlk_signed_for(sign, rho) : 0;
+        }
+    }
+    wlk_ranking_settle(ranking);
+    for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
+        for (unsigned g = 0; g < WLK_GUESSES; g++) {
+            /* A straight line with Gaussian errors; a slope of the wrong sign counts against. */
+            double score = ranking->score[byte][g];
+            double gain = -0.5 * fmax(0, count - 2) * log(fmax(1 - score * score, 1e-12));
+            ranking->log_likelihood[byte][g] = copysign(gain, score);
+        }
+    }
+}

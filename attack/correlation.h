@@ -1,0 +1,31 @@
+/* Pearson's correlation of the time with one model's prediction, for all 4,096 guesses. */
+#ifndef WLK_ATTACK_CORRELATION_H
+#define WLK_ATTACK_CORRELATION_H
+
+#include "attack/predictor.h"
+#include "attack/times.h"
+
+typedef struct {
+    wlk_model model;
+    wlk_predictor *predictor;
+    const wlk_attack_kernels *kernels;
+    uint64_t count[WLK_AES_BLOCK];
+    wlk_sums sums[WLK_AES_BLOCK];
+} wlk_correlation;
+
+/* NULL when memory runs out. */
+wlk_correlation *wlk_correlation_create(const wlk_attack_config *config, const wlk_model *model);
+void wlk_correlation_destroy(wlk_correlation *correlation);
+
+/* Adds the stored samples from `first` on, for one byte. Threads may take different bytes. */
+void wlk_correlation_add(wlk_correlation *correlation, const wlk_store *store, size_t first,
+                         unsigned byte);
+
+/* The sum of squared deviations of one guess's predictions; exactly 0 if they are all equal. */
+double wlk_sums_spread(const wlk_sums *sums, uint64_t count, unsigned guess);
+
+/* Ranks the guesses by correlation. `times` are those of the samples that were added. */
+void wlk_correlation_rank(const wlk_correlation *correlation, const wlk_times *times, wlk_sign sign,
+                          wlk_ranking *ranking);
+
+#endif

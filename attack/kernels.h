@@ -1,0 +1,67 @@
+/*
+ * The attack's inner loops, which handle all 256 guesses of a key byte at once. Every instruction
+ * set gives the same bits: sums are integers, or run over the samples in order.
+ */
+#ifndef WLK_ATTACK_KERNELS_H
+#define WLK_ATTACK_KERNELS_H
+
+#include "attack/attack.h"
+
+enum {
+    WLK_MAX_BLOCKS = 64,    /* in a table, with 16-byte blocks */
+    WLK_TALLY_LINES = 255,  /* so that a tally fits a byte */
+    WLK_TILE = 16,          /* samples that are accumulated at once */
+    WLK_SMALL_LIMIT = 4096, /* the largest prediction that counts as small */
+    WLK_DOT_ROWS = 4
+};
+
+/*
+ * at[r][x] = f(x ^ r). The 256 values f(guess ^ c) are then row c mod 32 with its 32-byte pieces
+ * swapped about, so 8 KiB stand in for the 64 KiB of all rows and stay in the L1 cache.
+ */
+typedef struct {
+    _Alignas(64) uint8_t at[32][WLK_GUESSES];
+} wlk_xor_table;
+
+/* For each guess, sums over samples of x = prediction - origin and of the time t. */
+typedef struct {
+    int32_t origin[WLK_GUESSES];
+    double x[WLK_GUESSES], xx[WLK_GUESSES], xt[WLK_GUESSES];
+} wlk_sums;
+
+typedef struct {
+    int32_t of[WLK_GUESSES];
+} wlk_prediction;
+
+typedef struct {
+    uint8_t of[WLK_MAX_BLOCKS][WLK_GUESSES];
+} wlk_tallies;
+
+/* In all of these, lane i's ciphertext byte is bytes[16 * i]. */
+typedef struct {
+    /*
+     * One warp's accesses. Plane p has bit b set where an entry lies in block 8p + b. Bit i of
+     * `ends` is set if a subwarp ends with lane i; its highest bit marks the last active lane.
+     */
+    void (*count)(const wlk_xor_table *planes, unsigned plane_count, const uint8_t *bytes,
+                  uint32_t ends, wlk_prediction *accesses);
+    /* How many of 1 .. WLK_TALLY_LINES lanes fall in each of 4 .. 64 blocks. */
+    void (*tally)(const uint8_t *bytes, unsigned lanes, const uint8_t *sbox, unsigned blocks,
+                  wlk_tallies *tallies);
+    /* The sum over blocks of weight[tally]. There are at least 16 weights, none negative. */
+    void (*weigh)(const wlk_tallies *tallies, unsigned blocks, const int32_t *weight,
+                  wlk_prediction *total);
+    /* Adds up to WLK_TILE samples. */
+    void (*accumulate)(const wlk_prediction *x, const double *time, size_t count, wlk_sums *sums);
+    /* The same but faster, for an origin of 0 and predictions from 0 to WLK_SMALL_LIMIT. */
+    void (*accumulate_small)(const wlk_prediction *x, const double *time, size_t count,
+                             wlk_sums *sums);
+    /* Dot products of two rows of `a` with WLK_DOT_ROWS rows of `b`. No sum may overflow. */
+    void (*dots)(const int16_t *a, const int16_t *b, size_t length, int32_t out[2][WLK_DOT_ROWS]);
+} wlk_attack_kernels;
+
+const wlk_attack_kernels *wlk_attack_kernels_for(wlk_isa isa);
+
+extern const wlk_attack_kernels wlk_attack_kernels_avx2;
+
+#endif

@@ -1,0 +1,29 @@
+/* From a sample's ciphertexts to the accesses of one lookup, for every guess of its key byte. */
+#ifndef WLK_ATTACK_PREDICTOR_H
+#define WLK_ATTACK_PREDICTOR_H
+
+#include "attack/kernels.h"
+#include "attack/store.h"
+
+/* Three block sizes, two predictors, and two ways to combine warps. */
+enum { WLK_MAX_MODELS = 12 };
+
+/* The distinct models that the configured attacker tries; at least one. */
+unsigned wlk_list_models(const wlk_attack_config *config, wlk_model models[WLK_MAX_MODELS]);
+
+/* Read-only once created, so threads can share one. */
+typedef struct wlk_predictor wlk_predictor;
+
+/* `model` is one of those listed for `config`. NULL when memory runs out. Release it with free. */
+wlk_predictor *wlk_predictor_create(const wlk_attack_config *config, const wlk_model *model);
+
+/*
+ * Predictions are whole numbers of 1 / unit accesses, so that equal predictions are exactly equal.
+ * The unit is 1 for counts, and at least 2^17 for means.
+ */
+int32_t wlk_predictor_unit(const wlk_predictor *predictor);
+
+void wlk_predict(const wlk_predictor *predictor, const wlk_store *store, size_t sample,
+                 unsigned byte, wlk_prediction *out);
+
+#endif

@@ -1,0 +1,84 @@
+#include "attack/ranking.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Far above the rounding of a score, and far below what any number of samples can resolve. */
+static const double TIE = 1e-10;
+
+typedef struct {
+    double score;
+    unsigned guess;
+} entry;
+
+static int highest_first(const void *a, const void *b) {
+    double left = ((const entry *)a)->score;
+    double right = ((const entry *)b)->score;
+    return (left < right) - (left > right);
+}
+
+void wlk_ranking_settle(wlk_ranking *ranking) {
+    for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
+        double *score = ranking->score[byte];
+        entry sorted[WLK_GUESSES];
+        for (unsigned g = 0; g < WLK_GUESSES; g++) {
+            sorted[g] = (entry){score[g], g};
+        }
+        qsort(sorted, WLK_GUESSES, sizeof *sorted, highest_first);
+        unsigned tied = 1;
+        for (unsigned i = 1; i < WLK_GUESSES; i++) {
+            if (sorted[i - 1].score - sorted[i].score <= TIE * fmax(1, fabs(sorted[i].score))) {
+                score[sorted[i].guess] = score[sorted[i - 1].guess];
+                tied += tied == i;
+            }
+        }
+        ranking->tied[byte] = tied;
+        ranking->guess[byte] = tied == 1 ? (int)sorted[0].guess : WLK_NO_GUESS;
+        ranking->significant[byte] = false;
+    }
+}
+
+uint8_t wlk_ranking_leader(const wlk_ranking *ranking, unsigned byte) {
+    unsigned best = 0;
+    for (unsigned g = 1; g < WLK_GUESSES; g++) {
+        best = ranking->score[byte][g] > ranking->score[byte][best] ? g : best;
+    }
+    return (uint8_t)best;
+}
+
+double wlk_ranking_evidence(const wlk_ranking *ranking) {
+    double evidence = 0;
+    for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
+        const double *log_likelihood = ranking->log_likelihood[byte];
+        double best = log_likelihood[wlk_ranking_leader(ranking, byte)];
+        double sum = 0;
+        for (unsigned g = 0; g < WLK_GUESSES; g++) {
+            sum += exp(log_likelihood[g] - best);
+        }
+        evidence += best + log(sum / WLK_GUESSES);
+    }
+    return evidence;
+}
+
+wlk_attack_grade wlk_attack_grade_of(const wlk_attack_result *result, const uint8_t *key,
+                                     size_t key_bytes) {
+    const wlk_ranking *ranking = &result->last_round;
+    wlk_aes_key schedule;
+    wlk_aes_expand(&schedule, key, key_bytes);
+    wlk_attack_grade grade = {0};
+    unsigned defined = 0;
+    for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
+        uint8_t truth = schedule.round_key[schedule.rounds][byte];
+        grade.last_round_key[byte] = truth;
+        for (unsigned g = 0; g < WLK_GUESSES; g++) {
+            grade.rank[byte] += ranking->score[byte][g] >= ranking->score[byte][truth];
+        }
+        grade.bytes_recovered += grade.rank[byte] == 1;
+        if (!isnan(ranking->rho[byte][truth])) {
+            grade.rho += ranking->rho[byte][truth];
+            defined++;
+        }
+    }
+    grade.rho = defined ? grade.rho / defined : NAN;
+    return grade;
+}

@@ -1,0 +1,40 @@
+/* Samples that the attack holds in memory, as its predictors read them. */
+#ifndef WLK_ATTACK_STORE_H
+#define WLK_ATTACK_STORE_H
+
+#include "attack/attack.h"
+
+/* Bit i is set if a subwarp ends with lane i. */
+typedef struct {
+    uint32_t full, partial; /* for a full warp, and for a last warp that is not */
+} wlk_subwarp_ends;
+
+typedef struct {
+    size_t count, capacity;
+    unsigned lines;
+    uint8_t *text;          /* ciphertext lines; for replay, in the order of the attacker's draw */
+    wlk_subwarp_ends *ends; /* for replay, the subwarps of that draw */
+    double *time;           /* relative to the first sample's */
+    double *other_time;     /* total minus `time`, likewise; 0 if unknown */
+} wlk_store;
+
+/* Room for `samples` samples, or for as many as keep the ciphertexts within `bytes`. */
+wlk_status wlk_store_init(wlk_store *store, unsigned lines, size_t samples, size_t bytes,
+                          wlk_error *error);
+void wlk_store_free(wlk_store *store);
+
+static inline uint8_t *wlk_store_text(const wlk_store *store, size_t sample) {
+    return store->text + sample * store->lines * WLK_LINE_BYTES;
+}
+
+/* Appends a copy of the newest sample of `from`, if there is room. */
+void wlk_store_copy_newest(wlk_store *store, const wlk_store *from);
+
+/* Draws the defense as the replay attacker does for sample number `sample`. */
+void wlk_replay(const wlk_attack_config *config, uint64_t sample, const uint8_t *ciphertext,
+                uint8_t *text, wlk_subwarp_ends *ends);
+
+/* The ends of subwarps with these masks of lanes, once each warp's lanes are grouped by them. */
+wlk_subwarp_ends wlk_ends_of(const uint64_t *masks, unsigned count, unsigned lines);
+
+#endif

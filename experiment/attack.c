@@ -1,0 +1,174 @@
+#include "experiment/attack.h"
+
+#include "core/text.h"
+#include "datasets/output.h"
+#include "datasets/reader.h"
+#include "warpleak/jobs.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { BATCH = 1024, PROGRESS_STEPS = 10000 };
+
+wlk_attack_config wlk_attack_config_of(const wlk_settings *settings, const wlk_defense *defense) {
+    uint8_t key[WLK_MAX_KEY_BYTES];
+    unsigned key_bits = 8 * (unsigned)wlk_key(settings, WLK_SET_KEY, key);
+    wlk_warps warps = (wlk_warps)wlk_choice(settings, WLK_SET_WARPS);
+    bool counted = strcmp(wlk_text(settings, WLK_SET_TIMING), "count") == 0;
+    return (wlk_attack_config){
+        .lines = wlk_unsigned(settings, WLK_SET_LINES),
+        .block_bytes = wlk_unsigned(settings, WLK_SET_BLOCK_BYTES),
+        .subwarps = defense->subwarps,
+        .buckets = defense->buckets,
+        .blinding = wlk_on(settings, WLK_SET_BLINDING),
+        .key_bits = key_bits ? key_bits : wlk_unsigned(settings, WLK_SET_KEY_BITS),
+        .attacker = (wlk_attacker)wlk_choice(settings, WLK_SET_ATTACKER),
+        .warps = warps == WLK_WARPS_AUTO && counted ? WLK_WARPS_SUM : warps,
+        .sign = (wlk_sign)wlk_choice(settings, WLK_SET_SIGN),
+        .seed = wlk_whole(settings, WLK_SET_SEED),
+        .threads = wlk_threads(settings),
+        .isa = wlk_instruction_set(settings),
+    };
+}
+
+/* The scores may replace neither the dataset, nor its record, nor an array in its folder. */
+static wlk_status guard_inputs(const char *scores, const char *path, const char *record,
+                               wlk_error *error) {
+    if (strcmp(scores, "-") == 0) {
+        return WLK_FAIL(error, WLK_BAD_USAGE,
+                        "scores: name a file; standard output has the result");
+    }
+    WLK_TRY(wlk_refuse_overwrite(path, scores, error));
+    WLK_TRY(wlk_refuse_overwrite(record, scores, error));
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, NULL);
+    wlk_status status = WLK_OK;
+    for (int i = 0; i < count; i++) {
+        const char *extension = strrchr(entries[i]->d_name, '.');
+        if (status == WLK_OK && extension && strcmp(extension, ".npy") == 0) {
+            char *array = wlk_format("%s/%s", path, entries[i]->d_name);
+            status = array ? wlk_refuse_overwrite(array, scores, error) : WLK_FAIL_MEMORY(error);
+            free(array);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+/* Adds what the dataset's record says in public, if it has one. */
+static wlk_status read_record(wlk_settings *settings, const char *path, wlk_error *error) {
+    char *record = wlk_record_path(path);
+    if (!record) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    const char *scores = wlk_text(settings, WLK_SET_SCORES);
+    wlk_status status = *scores ? guard_inputs(scores, path, record, error) : WLK_OK;
+    struct stat info;
+    if (status == WLK_OK && lstat(record, &info) == 0) {
+        status = wlk_settings_load_public(settings, record, error);
+    }
+    free(record);
+    return status;
+}
+
+static wlk_status feed(wlk_attack_state *attack, wlk_reader *reader, const wlk_settings *settings,
+                       const char *path, wlk_error *error) {
+    uint64_t wanted = 0;
+    WLK_TRY(wlk_sample_count(settings, UINT64_MAX, &wanted, error));
+    for (uint64_t done = 0; done < wanted;) {
+        wlk_samples samples;
+        WLK_TRY(wlk_reader_next(reader, wanted - done < BATCH ? wanted - done : BATCH, &samples,
+                                error));
+        if (samples.count == 0) {
+            if (wanted < UINT64_MAX) {
+                wlk_warn(settings, "%s has only %" PRIu64 " of the %" PRIu64 " samples asked for",
+                         path, done, wanted);
+            }
+            break;
+        }
+        wlk_status status = wlk_attack_add(attack, &samples, error);
+        if (status != WLK_OK) {
+            wlk_error_prefix(error, "%s", path);
+            return status;
+        }
+        done += samples.count;
+        double share = wlk_reader_position(reader);
+        double asked = wanted < UINT64_MAX ? (double)done / (double)wanted : -1;
+        share = asked > share ? asked : share;
+        if (share >= 0) {
+            wlk_progress(settings, "attacking", (uint64_t)(share * PROGRESS_STEPS), PROGRESS_STEPS);
+        }
+    }
+    return WLK_OK;
+}
+
+static wlk_status report(const wlk_settings *settings, const wlk_attack_config *config,
+                         const wlk_attack_result *result, wlk_table **table, wlk_error *error) {
+    uint8_t key[WLK_MAX_KEY_BYTES];
+    size_t key_bytes = wlk_key(settings, WLK_SET_TRUE_KEY, key);
+    wlk_attack_grade known = {0};
+    const wlk_attack_grade *grade = key_bytes ? &known : NULL;
+    if (grade) {
+        known = wlk_attack_grade_of(result, key, key_bytes);
+    }
+    const char *path = wlk_text(settings, WLK_SET_SCORES);
+    if (*path) {
+        wlk_table *scores = wlk_attack_scores(result, grade);
+        wlk_status status = wlk_table_save(scores, path, error);
+        wlk_table_destroy(scores);
+        WLK_TRY(status);
+    }
+    *table = wlk_attack_table(config, result, grade);
+    return WLK_OK;
+}
+
+static wlk_status attack_dataset(const wlk_settings *settings, const char *path, wlk_reader *reader,
+                                 wlk_table **table, wlk_error *error) {
+    wlk_defense defense;
+    WLK_TRY(wlk_defense_of(settings, &defense, error));
+    wlk_attack_config config = wlk_attack_config_of(settings, &defense);
+    config.lines = wlk_reader_lines(reader);
+    config.block_bytes = wlk_given(settings, WLK_SET_BLOCK_BYTES) ? config.block_bytes : 0;
+    config.key_bits =
+        wlk_given(settings, WLK_SET_KEY_BITS) ? wlk_unsigned(settings, WLK_SET_KEY_BITS) : 0;
+    wlk_attack_state *attack = NULL;
+    wlk_attack_result *result = malloc(sizeof *result);
+    wlk_status status =
+        result ? wlk_attack_create(&attack, &config, error) : WLK_FAIL_MEMORY(error);
+    if (status == WLK_OK) {
+        status = feed(attack, reader, settings, path, error);
+    }
+    if (status == WLK_OK) {
+        status = wlk_attack_conclude(attack, true, result, error);
+    }
+    wlk_attack_destroy(attack);
+    if (status == WLK_OK) {
+        status = report(settings, &config, result, table, error);
+    }
+    if (status == WLK_OK) {
+        wlk_table_add_note(*table, "time column", "%s", wlk_reader_time_column(reader));
+    }
+    free(result);
+    return status;
+}
+
+wlk_status wlk_attack(const wlk_settings *settings, const char *path, wlk_table **result,
+                      wlk_error *error) {
+    wlk_table *table = NULL;
+    wlk_reader *reader = NULL;
+    wlk_settings *known = wlk_settings_copy(settings);
+    wlk_status status = known ? read_record(known, path, error) : WLK_FAIL_MEMORY(error);
+    if (status == WLK_OK) {
+        status = wlk_reader_open(&reader, path, WLK_READ_OBSERVATIONS, known, error);
+    }
+    if (status == WLK_OK) {
+        status = attack_dataset(known, path, reader, &table, error);
+    }
+    wlk_reader_close(reader);
+    wlk_settings_destroy(known);
+    return wlk_table_finish(table, status, result, error);
+}

@@ -1,0 +1,24 @@
+/* Between the settings and tables of a job and the attack. */
+#ifndef WLK_EXPERIMENT_ATTACK_H
+#define WLK_EXPERIMENT_ATTACK_H
+
+#include "attack/attack.h"
+#include "datasets/table.h"
+#include "defense/defense.h"
+
+/*
+ * The attack on the victim that `settings` and `defense` describe, with trial 0. Of a "key" it
+ * uses the length alone.
+ */
+wlk_attack_config wlk_attack_config_of(const wlk_settings *settings, const wlk_defense *defense);
+
+/* In these, `grade` is NULL where the key is not known. The caller finishes or destroys the table. */
+
+/* One row for each key byte, and notes that say what was found. */
+wlk_table *wlk_attack_table(const wlk_attack_config *config, const wlk_attack_result *result,
+                            const wlk_attack_grade *grade);
+
+/* One row for each guess. */
+wlk_table *wlk_attack_scores(const wlk_attack_result *result, const wlk_attack_grade *grade);
+
+#endif

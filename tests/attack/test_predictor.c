@@ -1,0 +1,158 @@
+/* Every predictor, on every instruction set, against a launch that is counted lane by lane. */
+#include "attack/predictor.h"
+#include "tests/attack/victim.h"
+
+#include <math.h>
+
+static const wlk_subwarp_rule RULES[] = {
+    {1, WLK_SIZES_FIXED, false},  {5, WLK_SIZES_FIXED, false},  {32, WLK_SIZES_FIXED, false},
+    {5, WLK_SIZES_FIXED, true},   {4, WLK_SIZES_SKEWED, false}, {4, WLK_SIZES_SKEWED, true},
+    {3, WLK_SIZES_NORMAL, false}, {3, WLK_SIZES_NORMAL, true},
+};
+
+/* One sample whose bytes are drawn from `values` values; few values crowd into few blocks. */
+static wlk_store one_sample(unsigned lines, unsigned values, wlk_random *random) {
+    wlk_store store;
+    assert_ok(wlk_store_init(&store, lines, 1, SIZE_MAX, &failure));
+    for (size_t i = 0; i < lines * WLK_LINE_BYTES; i++) {
+        store.text[i] = (uint8_t)(0xa7 * wlk_random_below(random, values) + 0x35);
+    }
+    store.count = 1;
+    return store;
+}
+
+/* The prediction in accesses, which must be the same on every instruction set. */
+static void predict(wlk_attack_config config, const wlk_store *store, unsigned byte, double *out) {
+    wlk_model models[WLK_MAX_MODELS];
+    assert_int_equal(wlk_list_models(&config, models), 1);
+    for (config.isa = WLK_ISA_PORTABLE; config.isa <= wlk_cpu_best_isa(); config.isa++) {
+        wlk_predictor *predictor = wlk_predictor_create(&config, models);
+        assert_non_null(predictor);
+        wlk_prediction x;
+        wlk_predict(predictor, store, 0, byte, &x);
+        for (unsigned g = 0; g < WLK_GUESSES; g++) {
+            double accesses = (double)x.of[g] / wlk_predictor_unit(predictor);
+            assert_true(config.isa == WLK_ISA_PORTABLE || out[g] == accesses);
+            out[g] = accesses;
+        }
+        free(predictor);
+    }
+}
+
+static unsigned count_for(const wlk_attack_config *config, const launch *draw, const uint8_t *text,
+                          unsigned byte, unsigned guess) {
+    const uint8_t *inverse_sbox = wlk_aes_get_tables()->inverse_sbox;
+    uint8_t index[WLK_MAX_LINES];
+    for (size_t line = 0; line < config->lines; line++) {
+        index[line] = inverse_sbox[text[line * WLK_LINE_BYTES + byte] ^ guess];
+    }
+    return accesses_of(config, draw, index, 1);
+}
+
+TEST(replay_counts_its_own_draw_exactly) {
+    static const unsigned lines[] = {1, 7, 32, 33, 100};
+    wlk_random random = wlk_random_stream(1, WLK_STREAM_PLAINTEXT, 0, 0);
+    for (unsigned round = 0; round < 200; round++) {
+        wlk_attack_config config = plain_config(WLK_ATTACKER_REPLAY);
+        config.lines = round == 0 ? WLK_MAX_LINES : lines[round % 5];
+        config.block_bytes = 16U << round / 5 % 5;
+        config.subwarps = RULES[round % WLK_COUNT(RULES)];
+        config.buckets = config.subwarps.count == 1 && round % 3 ? 0x80002811 : 0;
+        config.blinding = wlk_random_below(&random, 2);
+        config.warps = wlk_random_below(&random, 2) ? WLK_WARPS_MAX : WLK_WARPS_SUM;
+        wlk_store seen = one_sample(config.lines, 256, &random);
+        wlk_store replayed = one_sample(config.lines, 1, &random);
+        wlk_replay(&config, round, seen.text, replayed.text, replayed.ends);
+        double predicted[WLK_GUESSES];
+        predict(config, &replayed, round % 16, predicted);
+        wlk_random own = wlk_random_stream(config.seed, WLK_STREAM_ATTACKER, 0, round);
+        launch draw;
+        draw_launch(&config, &own, &draw);
+        for (unsigned g = 0; g < WLK_GUESSES; g++) {
+            assert_near(predicted[g], count_for(&config, &draw, seen.text, round % 16, g), 0);
+        }
+        wlk_store_free(&seen);
+        wlk_store_free(&replayed);
+    }
+}
+
+static void check_mean(const wlk_attack_config *config, unsigned values, wlk_random *random) {
+    enum { DRAWS = 3000 };
+    wlk_store store = one_sample(config->lines, values, random);
+    unsigned guess = wlk_random_below(random, WLK_GUESSES);
+    double predicted[WLK_GUESSES];
+    predict(*config, &store, 3, predicted);
+    double sum = 0;
+    double squares = 0;
+    for (unsigned i = 0; i < DRAWS; i++) {
+        launch draw;
+        draw_launch(config, random, &draw);
+        double error = count_for(config, &draw, store.text, 3, guess) - predicted[guess];
+        sum += error;
+        squares += error * error;
+    }
+    assert_near(sum / DRAWS, 0,
+                4.5 * sqrt(squares) / DRAWS * (fabs(sum) < 0.9 * sqrt(squares * DRAWS)) + 1e-5);
+    wlk_store_free(&store);
+}
+
+TEST(expected_is_the_mean_over_draws) {
+    static const unsigned lines[] = {11, 32, 45, 300};
+    wlk_random random = wlk_random_stream(2, WLK_STREAM_PLAINTEXT, 0, 0);
+    for (unsigned round = 0; round < 8 * WLK_COUNT(RULES); round++) {
+        wlk_attack_config config = plain_config(WLK_ATTACKER_EXPECTED);
+        config.subwarps = RULES[round / 8];
+        config.lines = lines[round % 4];
+        config.blinding = round / 4 % 2;
+        config.block_bytes = 16U << round % 5;
+        config.warps = WLK_WARPS_SUM;
+        check_mean(&config, round % 3 ? 256 : 3, &random);
+    }
+}
+
+TEST(expected_is_the_padded_mean_under_bcoal) {
+    wlk_random random = wlk_random_stream(3, WLK_STREAM_PLAINTEXT, 0, 0);
+    for (unsigned round = 0; round < 6; round++) {
+        wlk_attack_config config = plain_config(WLK_ATTACKER_EXPECTED);
+        config.blinding = round % 2;
+        config.buckets = config.blinding ? 0x8001 : 0xa801;
+        config.lines = 33 + round;
+        config.warps = WLK_WARPS_SUM;
+        check_mean(&config, config.blinding ? 2 : 256, &random);
+    }
+}
+
+/* Two lanes in one block, split 16 and 16 at random, are apart with chance 16 / 31. */
+TEST(expected_matches_a_worked_case) {
+    wlk_attack_config config = plain_config(WLK_ATTACKER_EXPECTED);
+    wlk_random random = wlk_random_stream(4, WLK_STREAM_PLAINTEXT, 0, 0);
+    config.lines = 2;
+    wlk_store store = one_sample(2, 1, &random);
+    double predicted[WLK_GUESSES];
+    config.subwarps = (wlk_subwarp_rule){2, WLK_SIZES_FIXED, true};
+    predict(config, &store, 0, predicted);
+    assert_near(predicted[9], 1 + 16.0 / 31, 1e-7);
+    /* Without RTS, one of RSS's three cuts must take the first of the 31 gaps. */
+    config.subwarps = (wlk_subwarp_rule){4, WLK_SIZES_SKEWED, false};
+    predict(config, &store, 0, predicted);
+    assert_near(predicted[9], 1 + 3.0 / 31, 1e-7);
+    wlk_store_free(&store);
+}
+
+TEST(auto_tries_the_real_accesses_beside_the_padded_ones) {
+    wlk_attack_config config = plain_config(WLK_ATTACKER_AUTO);
+    wlk_model models[WLK_MAX_MODELS];
+    assert_int_equal(wlk_list_models(&config, models), 1);
+    config.buckets = 0x8000;
+    assert_int_equal(wlk_list_models(&config, models), 2);
+    assert_true(models[0].predictor == WLK_ATTACKER_BASELINE && models[1].padded);
+    config.block_bytes = 0;
+    config.lines = 64;
+    assert_int_equal(wlk_list_models(&config, models), WLK_MAX_MODELS);
+}
+
+RUN_TESTS(cmocka_unit_test(replay_counts_its_own_draw_exactly),
+          cmocka_unit_test(expected_is_the_mean_over_draws),
+          cmocka_unit_test(expected_is_the_padded_mean_under_bcoal),
+          cmocka_unit_test(expected_matches_a_worked_case),
+          cmocka_unit_test(auto_tries_the_real_accesses_beside_the_padded_ones))
