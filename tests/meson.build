@@ -1,6 +1,7 @@
 cmocka = dependency('cmocka', required: false, disabler: true)
 
-support = static_library('support', 'support/support.c', dependencies: [internal, cmocka])
+support = static_library('support', 'support/script.c', 'support/support.c',
+  dependencies: [internal, cmocka])
 
 test_env = environment({
   'WARPLEAK': warpleak.full_path(),

@@ -1,1 +1,1 @@
-names = []
+names = ['caches', 'coalescer', 'cores', 'memory']
