@@ -105,6 +105,11 @@ wlk_status wlk_output_close(wlk_output *output, wlk_status status, wlk_error *er
     return status;
 }
 
+bool wlk_is_folder(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
 wlk_status wlk_make_folder(const char *path, wlk_error *error) {
     char *prefix = wlk_format("%s/", path);
     if (!prefix) {
@@ -119,8 +124,7 @@ wlk_status wlk_make_folder(const char *path, wlk_error *error) {
         *slash = '/';
     }
     free(prefix);
-    struct stat folder;
-    if (stat(path, &folder) != 0 || !S_ISDIR(folder.st_mode)) {
+    if (!wlk_is_folder(path)) {
         return WLK_FAIL(error, WLK_IO_ERROR, "%s: cannot create the folder: %s", path,
                         strerror(cause));
     }

@@ -25,6 +25,8 @@ wlk_status wlk_output_close(wlk_output *output, wlk_status status, wlk_error *er
 /* Where a chain of symbolic links ends, even if nothing is there yet. The caller frees it. */
 char *wlk_follow_links(const char *path);
 
+bool wlk_is_folder(const char *path);
+
 /* Creates a folder and its parents, unless they exist. */
 wlk_status wlk_make_folder(const char *path, wlk_error *error);
 

@@ -12,9 +12,14 @@ typedef enum {
     WLK_READ_PLAINTEXTS    /* needs plaintexts and gives nothing else */
 } wlk_read_mode;
 
+/* Whether `path` is a folder, or a regular file with a column of ciphertexts. */
+bool wlk_is_dataset(const char *path, const wlk_settings *settings);
+
 /* Uses the "input" settings, which must outlive the reader. A dataset with no sample fails. */
 wlk_status wlk_reader_open(wlk_reader **reader, const char *path, wlk_read_mode mode,
                            const wlk_settings *settings, wlk_error *error);
+
+/* Warns of the rows that were left out, if any were. `reader` may be NULL. */
 void wlk_reader_close(wlk_reader *reader);
 
 unsigned wlk_reader_lines(const wlk_reader *reader);
@@ -28,6 +33,9 @@ const char *wlk_reader_time_column(const wlk_reader *reader);
  * digits.
  */
 wlk_status wlk_reader_next(wlk_reader *reader, size_t most, wlk_samples *samples, wlk_error *error);
+
+/* The first time, to which the others are relative. Valid once a sample has been given. */
+double wlk_reader_time_origin(const wlk_reader *reader);
 
 /* The share of the input read so far, or a negative number if its size is unknown. */
 double wlk_reader_position(const wlk_reader *reader);

@@ -10,11 +10,6 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-static bool is_folder(const char *path) {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
-
 static int stem_length(const char *path) {
     size_t length = strlen(path);
     return (int)(length > 4 && strcasecmp(path + length - 4, ".csv") == 0 ? length - 4 : length);
@@ -24,7 +19,7 @@ char *wlk_record_path(const char *dataset) {
     if (strcmp(dataset, "-") == 0) {
         return strdup("");
     }
-    if (is_folder(dataset)) {
+    if (wlk_is_folder(dataset)) {
         return wlk_format("%s%srecord.ini", dataset,
                           dataset[strlen(dataset) - 1] == '/' ? "" : "/");
     }
@@ -71,7 +66,7 @@ wlk_status wlk_record_claim(const char *dataset, wlk_error *error) {
     if (!record) {
         return WLK_FAIL_MEMORY(error);
     }
-    wlk_status status = is_folder(dataset) ? WLK_OK : refuse_sharing(dataset, record, error);
+    wlk_status status = wlk_is_folder(dataset) ? WLK_OK : refuse_sharing(dataset, record, error);
     struct stat info;
     if (status == WLK_OK && stat(record, &info) == 0) {
         bool is_record = false;

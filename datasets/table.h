@@ -6,6 +6,7 @@
 #define WLK_DATASETS_TABLE_H
 
 #include "core/error.h"
+#include "warpleak/settings.h"
 #include "warpleak/table.h"
 
 #include <stdbool.h>
@@ -41,5 +42,12 @@ wlk_status wlk_table_finish(wlk_table *table, wlk_status status, wlk_table **res
 
 /* Writes the CSV form to a file, whole or not at all. */
 wlk_status wlk_table_save(const wlk_table *table, const char *path, wlk_error *error);
+
+/*
+ * Reads a CSV file with at least one row ("-" is standard input), using the "input" settings.
+ * Names become lower case with underscores, and numbers are spelled as in C.
+ */
+wlk_status wlk_table_load(wlk_table **table, const char *path, const wlk_settings *settings,
+                          wlk_error *error);
 
 #endif

@@ -1,4 +1,5 @@
 #include "core/text.h"
+#include "datasets/cell.h"
 #include "datasets/output.h"
 #include "datasets/table.h"
 
@@ -10,7 +11,14 @@
 
 static void write_field(FILE *stream, size_t index, const char *text) {
     fputs(index ? "," : "", stream);
-    if (strpbrk(text, ",\"\r\n")) {
+    if (wlk_cell_is_formula(text)) {
+        /* After an apostrophe, a spreadsheet takes the rest as text. */
+        fputs("\"'", stream);
+        for (; *text; text++) {
+            fprintf(stream, *text == '"' ? "%c\"" : "%c", *text);
+        }
+        fputc('"', stream);
+    } else if (strpbrk(text, ",;\t\"\r\n") || *text == '#') {
         csv_fwrite(stream, text, strlen(text));
     } else {
         fputs(text, stream);
