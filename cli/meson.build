@@ -4,6 +4,7 @@ cli_sources = files(
   'help.c',
   'leakage.c',
   'main.c',
+  'plot.c',
   'simulate.c',
   'terminal.c',
 )

@@ -3,6 +3,7 @@ sources += files(
   'attack_report.c',
   'leakage.c',
   'leakage_table.c',
+  'plot.c',
   'simulate.c',
   'victim.c',
 )

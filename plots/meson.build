@@ -1,0 +1,12 @@
+sources += files(
+  'axis.c',
+  'bins.c',
+  'columns.c',
+  'figure.c',
+  'kinds.c',
+  'labels.c',
+  'layout.c',
+  'marks.c',
+  'scene.c',
+  'script.c',
+)

@@ -1,0 +1,174 @@
+/* Writes a figure's script, and runs gnuplot on it with no shell in between. */
+#include "plots/figure.h"
+
+#include "core/text.h"
+#include "datasets/output.h"
+#include "datasets/table.h"
+#include "plots/script.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+wlk_status wlk_figure_check_path(const char *path, wlk_error *error) {
+    const char *dot = strrchr(path, '.');
+    if (dot && (!strcasecmp(dot, ".svg") || !strcasecmp(dot, ".png") || !strcasecmp(dot, ".pdf"))) {
+        return WLK_OK;
+    }
+    return WLK_FAIL(error, WLK_BAD_USAGE, "%s: a figure's name ends in .svg, .png or .pdf", path);
+}
+
+char *wlk_figure_script_path(const char *path) {
+    return wlk_format("%.*s.gp", (int)strlen(path) - 4, path);
+}
+
+static wlk_status claim(const char *script, wlk_error *error) {
+    struct stat info;
+    if (stat(script, &info) != 0) {
+        return WLK_OK;
+    }
+    char line[sizeof WLK_SCRIPT_HEADING] = "";
+    FILE *file = S_ISREG(info.st_mode) ? fopen(script, "r") : NULL;
+    bool ours = file && fgets(line, sizeof line, file) && strcmp(line, WLK_SCRIPT_HEADING) == 0;
+    if (file) {
+        fclose(file);
+    }
+    return ours ? WLK_OK
+                : WLK_FAIL(error, WLK_BAD_USAGE,
+                           "the figure's script would replace %s, which is not warpleak's; choose "
+                           "another name",
+                           script);
+}
+
+static wlk_status save_script(const wlk_table *table, wlk_figure figure, const char *path,
+                              const char *script, wlk_error *error) {
+    figure.x_label = figure.x_label ? figure.x_label : figure.x;
+    figure.y_label = figure.y_label ? figure.y_label : figure.y ? figure.y : "count";
+    figure.highlight_name = figure.highlight_name ? figure.highlight_name : figure.highlight;
+    figure.predicted_name = figure.predicted_name ? figure.predicted_name : "predicted";
+    WLK_TRY(claim(script, error));
+    wlk_scene *scene = NULL;
+    WLK_TRY(wlk_scene_create(&scene, table, &figure, error));
+    wlk_output output;
+    wlk_status status = wlk_output_open(&output, script, error);
+    if (status == WLK_OK) {
+        const char *slash = strrchr(path, '/');
+        status = wlk_script_write(output.stream, scene, slash ? slash + 1 : path, error);
+        status = wlk_output_close(&output, status, error);
+    }
+    wlk_scene_destroy(scene);
+    return status;
+}
+
+/* Returns 0 or an errno value. */
+static int run_gnuplot(const char *script, FILE *picture, FILE *log, int *outcome) {
+    /* After "./", no name is taken for a flag or a pipe. */
+    char *file = wlk_format("%s%s", script[0] == '/' ? "" : "./", script);
+    char words[][20] = {"gnuplot", "--default-settings", "-e", "piped=1"};
+    char *arguments[] = {words[0], words[1], words[2], words[3], file, NULL};
+    posix_spawn_file_actions_t actions;
+    if (!file || posix_spawn_file_actions_init(&actions) != 0) {
+        free(file);
+        return ENOMEM;
+    }
+    pid_t child = 0;
+    int cause = posix_spawn_file_actions_adddup2(&actions, fileno(picture), STDOUT_FILENO);
+    cause = cause ? cause : posix_spawn_file_actions_adddup2(&actions, fileno(log), STDERR_FILENO);
+    cause =
+        cause ? cause
+              : posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    cause = cause ? cause : posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+    while (!cause && waitpid(child, outcome, 0) < 0) {
+        cause = errno == EINTR ? 0 : errno;
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    free(file);
+    return cause;
+}
+
+/* gnuplot ignores failed writes, so a picture is whole only if it ends as its format does. */
+static bool ends_properly(FILE *picture) {
+    char tail[17] = "";
+    size_t count = fseek(picture, -16, SEEK_END) == 0 ? fread(tail, 1, 16, picture) : 0;
+    return count == 16 &&
+           (memcmp(tail + 8, "IEND", 4) == 0 || strstr(tail, "</svg>") || strstr(tail, "%%EOF"));
+}
+
+static wlk_status publish(FILE *picture, const char *path, wlk_error *error) {
+    wlk_output output;
+    WLK_TRY(wlk_output_open(&output, path, error));
+    rewind(picture);
+    char block[BUFSIZ];
+    for (size_t count = 0; (count = fread(block, 1, sizeof block, picture)) > 0;) {
+        fwrite(block, 1, count, output.stream);
+    }
+    return wlk_output_close(&output, WLK_OK, error);
+}
+
+static wlk_status explain(const char *path, FILE *log, wlk_error *error) {
+    char last[256] = "it stopped without a message";
+    char line[sizeof last];
+    rewind(log);
+    while (fgets(line, sizeof line, log)) {
+        line[strcspn(line, "\n")] = '\0';
+        if (*line) {
+            memcpy(last, line, sizeof last);
+        }
+    }
+    return WLK_FAIL(error, WLK_IO_ERROR, "%s: gnuplot could not draw it: %s", path, last);
+}
+
+static wlk_status render(const char *script, const char *path, bool *missing, wlk_error *error) {
+    FILE *picture = tmpfile();
+    FILE *log = picture ? tmpfile() : NULL;
+    int outcome = 0;
+    int cause = log ? run_gnuplot(script, picture, log, &outcome) : errno;
+    wlk_status status = WLK_OK;
+    if (log && cause == ENOENT) {
+        *missing = true;
+    } else if (!log || cause) {
+        status = WLK_FAIL(error, WLK_IO_ERROR, "%s: cannot run gnuplot: %s", path, strerror(cause));
+    } else {
+        status = outcome == 0 && ends_properly(picture) ? publish(picture, path, error)
+                                                        : explain(path, log, error);
+    }
+    if (picture) {
+        fclose(picture);
+    }
+    if (log) {
+        fclose(log);
+    }
+    return status;
+}
+
+wlk_status wlk_figure_draw(const wlk_table *table, const wlk_figure *figure, const char *path,
+                           const wlk_settings *settings, bool *no_gnuplot, wlk_error *error) {
+    WLK_TRY(wlk_table_check(table, error));
+    WLK_TRY(wlk_figure_check_path(path, error));
+    char *script = wlk_figure_script_path(path);
+    wlk_status status =
+        script ? save_script(table, *figure, path, script, error) : WLK_FAIL_MEMORY(error);
+    bool missing = false;
+    if (status == WLK_OK && !(no_gnuplot && *no_gnuplot)) {
+        status = render(script, path, &missing, error);
+    }
+    if (missing) {
+        wlk_warn(settings,
+                 "gnuplot is not installed, so figures are not drawn; their scripts are "
+                 "written, such as %s, and gnuplot draws each when run in its folder",
+                 script);
+    }
+    if (missing && no_gnuplot) {
+        *no_gnuplot = true;
+    }
+    free(script);
+    return status;
+}

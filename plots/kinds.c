@@ -1,0 +1,210 @@
+/* The figure for each kind of result table. A new kind is one entry in `kinds`. */
+#include "core/text.h"
+#include "datasets/cell.h"
+#include "datasets/table.h"
+#include "plots/columns.h"
+
+#include <string.h>
+
+/* Fills `shaped` with the rows to draw, and may adapt the figure to them. */
+typedef void reshape_fn(const wlk_table *table, wlk_table *shaped, wlk_figure *figure);
+
+typedef struct {
+    const char *columns; /* that tell the kind */
+    wlk_figure figure;
+    reshape_fn *reshape; /* NULL to draw the table as it is */
+} kind;
+
+/* The M of a name such as rss+rts:4, whose scheme is `*length` bytes long; 0 for other names. */
+static uint64_t subwarps_of(const char *defense, int *length) {
+    static const char *const schemes[] = {"fss:", "fss+rts:", "rss:", "rss+rts:", "rcoal:"};
+    *length = (int)strcspn(defense, ":");
+    for (size_t i = 0; i < WLK_COUNT(schemes); i++) {
+        if (strncmp(defense, schemes[i], strlen(schemes[i])) == 0) {
+            uint64_t subwarps = 0;
+            const char *end = wlk_scan_whole(defense + *length + 1, &subwarps);
+            return end && !*end ? subwarps : 0;
+        }
+    }
+    return 0;
+}
+
+static bool varies(const wlk_table *table, const char *column) {
+    const char *first = wlk_table_text(table, 0, column);
+    for (size_t row = 1; first && row < wlk_table_rows(table); row++) {
+        if (strcmp(first, wlk_table_text(table, row, column)) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void reshape_leakage(const wlk_table *table, wlk_table *shaped, wlk_figure *figure) {
+    static const char *const attackers[][2] = {{"rho_replay", "replay attacker"},
+                                               {"rho_expected", "expected attacker"}};
+    bool sweep = true;
+    bool lines = varies(table, "lines");
+    for (size_t row = 0; row < wlk_table_rows(table); row++) {
+        const char *defense = wlk_table_text(table, row, "defense");
+        int length = 0;
+        uint64_t subwarps = subwarps_of(defense, &length);
+        sweep &= subwarps > 0;
+        bool alias = strncmp(defense, "rcoal:", strlen("rcoal:")) == 0;
+        const char *own_lines = wlk_table_text(table, row, "lines");
+        bool odd = lines && strcmp(own_lines, wlk_table_text(table, 0, "lines")) != 0;
+        for (size_t i = 0; i < WLK_COUNT(attackers); i++) {
+            wlk_table_add_row(shaped);
+            wlk_table_put_text(shaped, "defense", odd ? "%s (%s lines)" : "%s", defense, own_lines);
+            wlk_table_put_text(shaped, "scheme", "%.*s", alias ? (int)strlen("rss+rts") : length,
+                               alias ? "rss+rts" : defense);
+            wlk_table_put_number(shaped, "subwarps", (double)subwarps);
+            wlk_table_put_text(shaped, "attacker", "%s", attackers[i][1]);
+            wlk_table_put_text(shaped, "rho", "%s", wlk_table_text(table, row, attackers[i][0]));
+            if (lines) {
+                wlk_table_put_text(shaped, "lines", "%s", own_lines);
+            }
+        }
+    }
+    if (sweep && varies(shaped, "subwarps")) {
+        figure->style = WLK_STYLE_LINES;
+        figure->x = "subwarps";
+        figure->x_label = "subwarps";
+        figure->log_x = true;
+        figure->series = "scheme";
+        figure->panel = "attacker lines?";
+    }
+}
+
+/* The first entry whose columns are all there is taken. */
+static const kind kinds[] = {
+    {.columns = "byte guess rho significant",
+     .figure = {.style = WLK_STYLE_BARS,
+                .x = "byte",
+                .x_label = "byte of the last round key",
+                .y = "rho",
+                .y_label = "correlation ρ of the best guess",
+                .highlight = "significant"}},
+    {.columns = "byte guess rho",
+     .figure = {.x = "guess",
+                .x_label = "guess of the key byte",
+                .y = "rho",
+                .y_label = "correlation ρ",
+                .panel = "byte",
+                .highlight = "true?",
+                .highlight_name = "true byte"}},
+    {.columns = "accesses loads",
+     .figure = {.style = WLK_STYLE_HISTOGRAM,
+                .x = "accesses",
+                .x_label = "accesses per load",
+                .y = "loads",
+                .panel = "workload? defense?"}},
+    {.columns = "defense rho_replay rho_expected",
+     .figure = {.style = WLK_STYLE_BARS,
+                .x = "defense",
+                .y = "rho",
+                .y_label = "correlation ρ",
+                .series = "attacker",
+
+                .y_covers = {0, 1}},
+     .reshape = reshape_leakage},
+    {.columns = "defense bytes_recovered slowdown",
+     .figure = {.x = "slowdown",
+                .x_label = "slowdown (1 is none)",
+                .log_x = true,
+                .y = "bytes_recovered",
+                .y_label = "key bytes recovered",
+                .y_covers = {0, 16},
+                .series = "attacker?",
+                .panel = "caches? samples?",
+                .label = "defense"}},
+    {.columns = "defense samples success_rate",
+     .figure = {.style = WLK_STYLE_LINES,
+                .x = "samples",
+                .log_x = true,
+                .y = "success_rate",
+                .y_label = "success rate",
+                .y_covers = {0, 1},
+                .low = "success_low?",
+                .high = "success_high?",
+                .series = "defense",
+                .panel = "attacker?"}},
+    {.columns = "defense samples t",
+     .figure = {.style = WLK_STYLE_BARS,
+                .x = "defense",
+                .y = "t",
+                .y_label = "t, fixed against random",
+                .series = "samples",
+                .threshold = 4.5,
+                .threshold_name = "leaks beyond ±4.5"}},
+    {.columns = "part counter real padded",
+     .figure = {.style = WLK_STYLE_BARS,
+                .x = "counter",
+                .y = "real padded",
+                .y_label = "count",
+                .panel = "part",
+                .own_axes = true}},
+    {.columns = "last_round_cycles",
+     .figure = {.style = WLK_STYLE_HISTOGRAM,
+                .x = "last_round_cycles",
+                .x_label = "time of the last round (cycles)",
+                .y_label = "samples"}},
+    {.columns = "total_cycles",
+     .figure = {.style = WLK_STYLE_HISTOGRAM,
+                .x = "total_cycles",
+                .x_label = "total time (cycles)",
+                .y_label = "samples"}},
+};
+
+static const kind *kind_of(const wlk_table *table) {
+    for (size_t i = 0; i < WLK_COUNT(kinds); i++) {
+        wlk_columns columns;
+        if (wlk_columns_find(&columns, table, kinds[i].columns, NULL) == WLK_OK) {
+            return &kinds[i];
+        }
+    }
+    return NULL;
+}
+
+bool wlk_figure_has_kind(const wlk_table *table) {
+    return kind_of(table) != NULL;
+}
+
+/* The column that a setting names, spelled as a loaded table has it; else `otherwise`. */
+static const char *chosen(const wlk_settings *settings, wlk_setting id, char name[WLK_MAX_NAME],
+                          const char *otherwise) {
+    wlk_cell_name(wlk_text(settings, id), name);
+    return *wlk_text(settings, id) ? name : otherwise;
+}
+
+wlk_status wlk_figure_draw_kind(const wlk_table *table, const char *title, const char *path,
+                                const wlk_settings *settings, bool *no_gnuplot, wlk_error *error) {
+    char names[4][WLK_MAX_NAME];
+    wlk_figure figure = {.x = chosen(settings, WLK_SET_PLOT_X, names[0], NULL),
+                         .y = chosen(settings, WLK_SET_PLOT_Y, names[1], NULL)};
+    const kind *found = figure.x || figure.y ? NULL : kind_of(table);
+    if (found) {
+        figure = found->figure;
+    } else if (!figure.x) {
+        char columns[WLK_MAX_CAPTION];
+        wlk_columns_list(table, columns);
+        return WLK_FAIL(error, figure.y ? WLK_BAD_USAGE : WLK_BAD_DATA,
+                        "%s; choose --x and --y from %s",
+                        figure.y ? "--y needs --x" : "no figure is known for this table", columns);
+    } else {
+        figure.x_label = wlk_text(settings, WLK_SET_PLOT_X);
+        figure.y_label = figure.y ? wlk_text(settings, WLK_SET_PLOT_Y) : NULL;
+        figure.style = figure.y ? WLK_STYLE_POINTS : WLK_STYLE_HISTOGRAM;
+    }
+    wlk_table *shaped = NULL;
+    if (found && found->reshape) {
+        shaped = wlk_table_create();
+        found->reshape(table, shaped, &figure);
+        table = shaped;
+    }
+    figure.title = title;
+    figure.series = chosen(settings, WLK_SET_PLOT_SERIES, names[2], figure.series);
+    figure.panel = chosen(settings, WLK_SET_PLOT_PANEL, names[3], figure.panel);
+    wlk_status status = wlk_figure_draw(table, &figure, path, settings, no_gnuplot, error);
+    wlk_table_destroy(shaped);
+    return status;
+}
