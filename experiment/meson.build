@@ -5,5 +5,6 @@ sources += files(
   'leakage_table.c',
   'plot.c',
   'simulate.c',
+  'trial.c',
   'victim.c',
 )

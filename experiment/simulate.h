@@ -5,8 +5,6 @@
 #include "datasets/table.h"
 #include "experiment/victim.h"
 
-typedef wlk_status wlk_samples_fn(void *user, const wlk_samples *samples, wlk_error *error);
-
 /*
  * Writes the dataset and its record, and shows each batch to `observe` unless that is NULL.
  * Afterwards `settings` hold what the record does: key, defense, samples and lines spelled out.

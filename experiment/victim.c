@@ -219,6 +219,18 @@ wlk_status wlk_victim_next(wlk_victim *victim, uint64_t wanted, const uint8_t *p
     return WLK_OK;
 }
 
+wlk_status wlk_victim_feed(wlk_victim *victim, uint64_t count, wlk_samples_fn *observe, void *user,
+                           wlk_error *error) {
+    for (uint64_t end = victim->done + count; victim->done < end;) {
+        wlk_victim_batch batch;
+        WLK_TRY(wlk_victim_next(victim, end - victim->done, NULL, &batch, error));
+        if (observe) {
+            WLK_TRY(observe(user, &batch.samples, error));
+        }
+    }
+    return WLK_OK;
+}
+
 void wlk_victim_get_totals(const wlk_victim *victim, wlk_victim_totals *totals) {
     *totals = (wlk_victim_totals){.launches = victim->done};
     for (int i = 0; i < victim->threads; i++) {

@@ -39,6 +39,12 @@ size_t wlk_victim_capacity(const wlk_victim *victim);
 wlk_status wlk_victim_next(wlk_victim *victim, uint64_t wanted, const uint8_t *plaintexts,
                            wlk_victim_batch *batch, wlk_error *error);
 
+typedef wlk_status wlk_samples_fn(void *user, const wlk_samples *samples, wlk_error *error);
+
+/* Runs `count` launches on random plaintexts, and shows them to `observe` unless that is NULL. */
+wlk_status wlk_victim_feed(wlk_victim *victim, uint64_t count, wlk_samples_fn *observe, void *user,
+                           wlk_error *error);
+
 void wlk_victim_get_totals(const wlk_victim *victim, wlk_victim_totals *totals);
 
 #endif

@@ -1,6 +1,6 @@
 cmocka = dependency('cmocka', required: false, disabler: true)
 
-support = static_library('support', 'support/script.c', 'support/support.c',
+support = static_library('support', 'support/script.c', 'support/support.c', 'support/watch.c',
   dependencies: [internal, cmocka])
 
 test_env = environment({

@@ -1,3 +1,6 @@
 names = [
+  'agreement',
   'leakage',
+  'validation',
+  'victim',
 ]

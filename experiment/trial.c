@@ -1,0 +1,59 @@
+#include "experiment/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+wlk_status wlk_trial_create(wlk_trial **trial, const wlk_settings *settings, uint64_t number,
+                            int threads, wlk_error *error) {
+    *trial = NULL;
+    wlk_defense defense;
+    WLK_TRY(wlk_defense_of(settings, &defense, error));
+    wlk_trial *made = calloc(1, sizeof *made);
+    if (!made) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    made->key_bytes = wlk_victim_key(settings, number, made->key);
+    made->config = wlk_attack_config_of(settings, &defense);
+    made->config.block_bytes = wlk_unsigned(settings, WLK_SET_BLOCK_BYTES);
+    made->config.trial = number;
+    made->config.threads = threads;
+    wlk_status status = wlk_attack_create(&made->state, &made->config, error);
+    if (status == WLK_OK) {
+        *trial = made;
+    } else {
+        free(made);
+    }
+    return status;
+}
+
+void wlk_trial_destroy(wlk_trial *trial) {
+    if (trial) {
+        wlk_attack_destroy(trial->state);
+    }
+    free(trial);
+}
+
+wlk_status wlk_trial_observe(void *trial, const wlk_samples *samples, wlk_error *error) {
+    return wlk_attack_add(((wlk_trial *)trial)->state, samples, error);
+}
+
+wlk_status wlk_trial_conclude(wlk_trial *trial, bool significance, wlk_error *error) {
+    WLK_TRY(wlk_attack_conclude(trial->state, significance, &trial->result, error));
+    trial->grade = wlk_attack_grade_of(&trial->result, trial->key, trial->key_bytes);
+    return WLK_OK;
+}
+
+double wlk_trial_rho(const wlk_trial *trial, unsigned byte) {
+    return trial->result.last_round.rho[byte][trial->grade.last_round_key[byte]];
+}
+
+double wlk_trial_mean_abs_rho(const wlk_trial *trial) {
+    double sum = 0;
+    int defined = 0;
+    for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
+        double rho = wlk_trial_rho(trial, byte);
+        sum += isnan(rho) ? 0 : fabs(rho);
+        defined += !isnan(rho);
+    }
+    return defined ? sum / defined : NAN;
+}
