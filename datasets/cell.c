@@ -152,6 +152,14 @@ const char *wlk_cell_hex(const char *text, size_t length, uint8_t *bytes, size_t
     }
 }
 
+int wlk_cell_excerpt(const char *text) {
+    int length = (int)strnlen(text, 24);
+    while (length > 0 && (text[length] & 0xc0) == 0x80) {
+        length--;
+    }
+    return length;
+}
+
 bool wlk_cell_is_formula(const char *text) {
     text += strspn(text, "' \t\r\n");
     if (!*text || !strchr("=+-@", *text) || !text[1]) {

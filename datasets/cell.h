@@ -31,6 +31,9 @@ wlk_cell_kind wlk_cell_number(const char *text, char *mark, char plain[WLK_MAX_N
 const char *wlk_cell_hex(const char *text, size_t length, uint8_t *bytes, size_t room,
                          size_t *count);
 
+/* For "%.*s" in a message: the length of the text's start, ending between characters. */
+int wlk_cell_excerpt(const char *text);
+
 /* Whether a spreadsheet would run the text as a formula, once its leading apostrophes are gone. */
 bool wlk_cell_is_formula(const char *text);
 

@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-enum { LINES_TRIED = 100, BYTES_TRIED = 1 << 20, KNOWN_WEIGHT = 4 * WLK_MAX_COLUMNS };
+enum { LINES_TRIED = 100, BYTES_TRIED = 1 << 20, STEADY_ROWS = 20 };
+enum { KNOWN_WEIGHT = 4 * WLK_MAX_COLUMNS, SURE = 2 * KNOWN_WEIGHT };
 
 typedef struct {
     wlk_lines_place place;
@@ -15,7 +17,8 @@ typedef struct {
 static bool is_number(const char *text) {
     char mark = '.';
     char plain[WLK_MAX_NUMBER];
-    return wlk_cell_number(text, &mark, plain) == WLK_CELL_NUMBER;
+    return wlk_cell_number(text, &mark, plain) == WLK_CELL_NUMBER ||
+           strcasecmp(text + (*text == '-'), "inf") == 0 || strcasecmp(text, "nan") == 0;
 }
 
 /* A failure here comes again, and is reported, when the row is read in earnest. */
@@ -98,27 +101,46 @@ static char find_decimal_mark(wlk_csv *csv) {
     return (char)(point == comma ? 0 : point ? '.' : ',');
 }
 
+/* Whether the rows from here on are all of one width, of two cells or more. */
+static bool is_steady(wlk_csv *csv, char delimiter) {
+    size_t width = peek(csv, delimiter) ? csv->row->count : 0;
+    int rows = 0;
+    for (; width > 1 && rows < STEADY_ROWS && peek_content(csv, delimiter); rows++) {
+        width = csv->row->count == width ? width : 0;
+    }
+    return width > 1 && rows > 0;
+}
+
 /* Returns whether the file has bare rows, and then `best` is the first of them. */
 static bool search(wlk_csv *csv, wlk_known_fn *known, candidate *best) {
     wlk_lines *lines = &csv->lines;
+    char delimiters[] = ",;\t:";
     for (int tried = 0; tried < LINES_TRIED && lines->place.offset < BYTES_TRIED;) {
         wlk_lines_place start = lines->place;
-        for (const char *delimiter = ",;\t:"; *delimiter; delimiter++) {
+        size_t before = best->score;
+        for (const char *delimiter = delimiters; *delimiter; delimiter++) {
             /* Titles are full of colons, so only known names make those a delimiter. */
             size_t score = rate(csv, *delimiter, known);
-            if (score > best->score && (*delimiter != ':' || score >= 2 * KNOWN_WEIGHT)) {
+            if (score > best->score && (*delimiter != ':' || score >= SURE)) {
                 *best = (candidate){start, *delimiter, score};
             }
             lines->place = start;
         }
-        if (!peek(csv, ':')) {
+        /* Once the delimiter is clear, the inside of a quoted cell cannot pass for a header. */
+        if (best->score > before && (!known || best->score >= SURE) &&
+            is_steady(csv, best->delimiter)) {
+            delimiters[0] = best->delimiter;
+            delimiters[1] = '\0';
+        }
+        lines->place = start;
+        if (!peek(csv, delimiters[strlen(delimiters) - 1])) {
             break;
         }
-        if (known && best->score < 2 * KNOWN_WEIGHT && is_bare_row(csv->row)) {
+        if (known && best->score < SURE && is_bare_row(csv->row)) {
             *best = (candidate){start, ':', 1};
             return true;
         }
-        tried += csv->row->filled > 0 && !csv->row->comment;
+        tried += !csv->row->comment && csv->row->filled > 0;
     }
     return false;
 }

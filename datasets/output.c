@@ -1,15 +1,21 @@
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library shows O_TMPFILE only with this */
+#define _GNU_SOURCE
+
 #include "datasets/output.h"
 
 #include "core/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+#define OPEN_FILES "/proc/self/fd"
+
+enum { MOST_LINKS = 40, MOST_ATTEMPTS = 1000 };
 
 static bool same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
@@ -36,20 +42,54 @@ char *wlk_follow_links(const char *path) {
     return current;
 }
 
-/* The counter keeps apart threads that write one target; "x" never follows a planted link. */
-static wlk_status open_partial(wlk_output *output, wlk_error *error) {
-    for (unsigned attempt = 0; attempt < 1000; attempt++) {
-        free(output->partial);
-        output->partial = wlk_format("%s.%ld-%u.partial", output->path, (long)getpid(), attempt);
-        if (!output->partial) {
+/* A file with no name vanishes however the process ends. NULL where the system has none. */
+static FILE *open_nameless(const char *path) {
+    FILE *stream = NULL;
+#ifdef O_TMPFILE
+    const char *slash = strrchr(path, '/');
+    char *folder = wlk_format("%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    int file = folder && access(OPEN_FILES, X_OK) == 0
+                   ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+                   : -1;
+    free(folder);
+    stream = file < 0 ? NULL : fdopen(file, "w");
+    if (file >= 0 && !stream) {
+        close(file);
+    }
+#else
+    (void)path;
+#endif
+    return stream;
+}
+
+/* Creates the partial file, or gives the nameless one its name. Neither replaces what is there. */
+static wlk_status name_partial(wlk_output *output, wlk_error *error) {
+    for (unsigned attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        char *name = wlk_format("%s.%ld-%u.partial", output->path, (long)getpid(), attempt);
+        if (!name) {
             return WLK_FAIL_MEMORY(error);
         }
-        output->stream = fopen(output->partial, "wx");
-        if (output->stream || errno != EEXIST) {
+        bool named = false;
+        if (output->stream) {
+            char handle[sizeof OPEN_FILES + WLK_NUMBER_TEXT];
+            snprintf(handle, sizeof handle, OPEN_FILES "/%d", fileno(output->stream));
+            named = linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+        } else {
+            output->stream = fopen(name, "wx");
+            named = output->stream != NULL;
+        }
+        if (named) {
+            output->partial = name;
+            return WLK_OK;
+        }
+        int cause = errno;
+        free(name);
+        errno = cause;
+        if (cause != EEXIST) {
             break;
         }
     }
-    return output->stream ? WLK_OK : cannot_write(output->path, error);
+    return cannot_write(output->path, error);
 }
 
 wlk_status wlk_output_open(wlk_output *output, const char *path, wlk_error *error) {
@@ -70,7 +110,9 @@ wlk_status wlk_output_open(wlk_output *output, const char *path, wlk_error *erro
         output->stream = fopen(path, "w");
         status = output->stream ? WLK_OK : cannot_write(path, error);
     } else if ((output->path = wlk_follow_links(path))) {
-        status = open_partial(output, error);
+        output->regular = true;
+        output->stream = open_nameless(output->path);
+        status = output->stream ? WLK_OK : name_partial(output, error);
         if (status == WLK_OK && exists) {
             fchmod(fileno(output->stream), target.st_mode & 0777);
         }
@@ -83,8 +125,10 @@ wlk_status wlk_output_open(wlk_output *output, const char *path, wlk_error *erro
 }
 
 wlk_status wlk_output_flush(wlk_output *output, wlk_error *error) {
-    bool written = fflush(output->stream) == 0 && !ferror(output->stream);
-    return written ? WLK_OK : cannot_write(output->path, error);
+    if (fflush(output->stream) != 0 || ferror(output->stream)) {
+        return cannot_write(output->path, error);
+    }
+    return output->regular && !output->partial ? name_partial(output, error) : WLK_OK;
 }
 
 wlk_status wlk_output_close(wlk_output *output, wlk_status status, wlk_error *error) {

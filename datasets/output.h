@@ -10,13 +10,15 @@
 typedef struct {
     FILE *stream;
     char *path;
-    char *partial; /* NULL where there is nothing to rename: standard output, a pipe, a device */
+    bool regular;  /* not standard output, a pipe or a device, which are written directly */
+    char *partial; /* the name before the rename, once the file has one */
 } wlk_output;
 
 /* "-" is standard output. A symbolic link is kept, and the file that it names is replaced. */
 wlk_status wlk_output_open(wlk_output *output, const char *path, wlk_error *error);
 
-/* Fails if any write so far did. Lets several files be checked before the first is published. */
+/* Ends the writing, and fails if any did. So several files can be checked before one is published.
+ */
 wlk_status wlk_output_flush(wlk_output *output, wlk_error *error);
 
 /* Publishes the file if `status` is success and every write worked; else removes it. */

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static int stem_length(const char *path) {
     size_t length = strlen(path);
@@ -35,6 +36,25 @@ static wlk_status spot_record(void *user, const wlk_ini_entry *entry, wlk_error 
     *(bool *)user |= strcmp(entry->section, "record") == 0 && strcmp(entry->name, "command") == 0 &&
                      strcmp(entry->value, "simulate") == 0;
     return WLK_OK;
+}
+
+static bool is_record(const char *path) {
+    struct stat info;
+    bool found = false;
+    if (stat(path, &info) == 0 && S_ISREG(info.st_mode)) {
+        wlk_ini_read(path, NULL, spot_record, &found, NULL);
+    }
+    return found;
+}
+
+void wlk_record_warn_stale(const char *dataset, const wlk_settings *settings) {
+    char *record = wlk_record_path(dataset);
+    if (record && is_record(record)) {
+        wlk_warn(settings,
+                 "%s is the record of an earlier dataset; remove it, or write with -o FILE",
+                 record);
+    }
+    free(record);
 }
 
 /* "data" and "data.csv" would share data.ini. */
@@ -67,18 +87,11 @@ wlk_status wlk_record_claim(const char *dataset, wlk_error *error) {
         return WLK_FAIL_MEMORY(error);
     }
     wlk_status status = wlk_is_folder(dataset) ? WLK_OK : refuse_sharing(dataset, record, error);
-    struct stat info;
-    if (status == WLK_OK && stat(record, &info) == 0) {
-        bool is_record = false;
-        if (S_ISREG(info.st_mode)) {
-            wlk_ini_read(record, NULL, spot_record, &is_record, NULL);
-        }
-        if (!is_record) {
-            status = WLK_FAIL(error, WLK_BAD_USAGE,
-                              "%s: its record would replace %s, which is not a dataset's record; "
-                              "choose another name",
-                              dataset, record);
-        }
+    if (status == WLK_OK && access(record, F_OK) == 0 && !is_record(record)) {
+        status = WLK_FAIL(error, WLK_BAD_USAGE,
+                          "%s: its record would replace %s, which is not a dataset's record; "
+                          "choose another name",
+                          dataset, record);
     }
     free(record);
     return status;

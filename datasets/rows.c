@@ -91,6 +91,17 @@ static wlk_status split_quoted(wlk_row *row, wlk_lines *lines, wlk_line line, ch
     return status;
 }
 
+/* A spreadsheet's error in the first cell also starts with '#'. */
+static bool is_comment(const char *text, size_t length) {
+    static const char *const errors[] = {"#N/A",  "#DIV/0!", "#NAME?", "#NULL!",
+                                         "#NUM!", "#REF!",   "#VALUE!"};
+    bool comment = length > 0 && *text == '#';
+    for (size_t i = 0; comment && i < WLK_COUNT(errors); i++) {
+        comment = length < strlen(errors[i]) || memcmp(text, errors[i], strlen(errors[i])) != 0;
+    }
+    return comment;
+}
+
 wlk_status wlk_row_read(wlk_row *row, wlk_lines *lines, char delimiter, wlk_error *error) {
     clear(row);
     row->line = 0;
@@ -105,7 +116,7 @@ wlk_status wlk_row_read(wlk_row *row, wlk_lines *lines, char delimiter, wlk_erro
     while (indent < line.length && line.text[indent] == ' ') {
         indent++;
     }
-    row->comment = indent < line.length && line.text[indent] == '#';
+    row->comment = is_comment(line.text + indent, line.length - indent);
     if (row->comment) {
         line.text += indent + 1;
         line.length -= indent + 1;

@@ -23,11 +23,14 @@ static wlk_status take_time(csv_source *self, wlk_role role, wlk_error *error) {
     char plain[WLK_MAX_NUMBER];
     WLK_TRY(wlk_csv_number(self->csv, column, plain, &self->good, error));
     if (!self->good) {
-        return *text ? wlk_csv_reject(self->csv, column, error, "'%.40s' is not a finite number",
-                                      text)
+        return *text ? wlk_csv_reject(self->csv, column, error, "'%.*s' is not a finite number",
+                                      wlk_cell_excerpt(text), text)
                      : wlk_csv_reject(self->csv, column, error, "the time is empty");
     }
-    self->times[role] = strtold(plain, NULL);
+    /* Rounding twice would change a few doubles by a bit; only large times need the extra digits.
+     */
+    double time = strtod(plain, NULL);
+    self->times[role] = fabs(time) < 0x1p24 ? time : strtold(plain, NULL);
     self->good = fabsl(self->times[role]) <= WLK_MAX_TIME;
     if (!self->good) {
         return wlk_csv_reject(self->csv, column, error, "'%.40s' is over the limit of %g", text,
@@ -49,8 +52,8 @@ static wlk_status take_text(csv_source *self, wlk_role role, unsigned *lines, wl
         csv->row->unterminated && column + 1 == csv->row->count ? ", and the file stops there" : "";
     self->good = false;
     if (wrong && *wrong && *wrong != ' ') {
-        return wlk_csv_reject(csv, column, error, "'%.12s' at character %td is not hex", wrong,
-                              wrong - cell.text + 1);
+        return wlk_csv_reject(csv, column, error, "'%.*s' at character %td is not hex",
+                              wlk_cell_excerpt(wrong), wrong, wrong - cell.text + 1);
     }
     if (wrong) {
         return wlk_csv_reject(csv, column, error, "the hex ends within a byte at character %td%s",

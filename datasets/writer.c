@@ -78,9 +78,11 @@ static wlk_status open_csv(wlk_writer *writer, wlk_error *error) {
     wlk_output *file = &writer->files[0];
     WLK_TRY(wlk_output_open(file, writer->path, error));
     writer->file_count = 1;
-    if (file->partial) {
+    if (file->regular) {
         WLK_TRY(wlk_record_claim(writer->path, error));
         setvbuf(file->stream, writer->buffer, _IOFBF, sizeof writer->buffer);
+    } else if (file->stream == stdout) {
+        wlk_record_warn_stale("/dev/stdout", writer->settings);
     }
     for (size_t i = 0; i < COLUMNS; i++) {
         fprintf(file->stream, "%s%c", columns[i].name, i + 1 < COLUMNS ? ',' : '\n');
@@ -194,7 +196,7 @@ static wlk_status prepare_record(const wlk_writer *writer, wlk_output *record, w
 }
 
 static wlk_status withdraw(const wlk_output *file, wlk_error *error) {
-    if (file->partial && unlink(file->path) != 0 && errno != ENOENT) {
+    if (file->regular && unlink(file->path) != 0 && errno != ENOENT) {
         return WLK_FAIL(error, WLK_IO_ERROR, "%s: cannot replace: %s", file->path, strerror(errno));
     }
     return WLK_OK;
@@ -210,7 +212,7 @@ wlk_status wlk_writer_close(wlk_writer *writer, wlk_status status, wlk_error *er
     }
     wlk_output record = {0};
     status = status == WLK_OK ? finish_files(writer, error) : status;
-    if (status == WLK_OK && writer->files[0].partial) {
+    if (status == WLK_OK && writer->files[0].regular) {
         status = prepare_record(writer, &record, error);
     }
     status = status == WLK_OK ? withdraw(&record, error) : status;

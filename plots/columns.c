@@ -1,5 +1,7 @@
 #include "plots/columns.h"
 
+#include "core/text.h"
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -52,8 +54,13 @@ void wlk_columns_caption(const wlk_columns *columns, const wlk_table *table, siz
     for (size_t i = 0; i < columns->count; i++) {
         const char *name = columns->names[i];
         const char *text = wlk_table_text(table, row, name);
-        bool bare = !isnan(wlk_table_number(table, row, name)) || strcmp(text, "on") == 0 ||
-                    strcmp(text, "off") == 0;
+        double value = wlk_table_number(table, row, name);
+        char number[WLK_NUMBER_TEXT];
+        if (fabs(value) < 1e15) { /* 4 and 4.0 are one series */
+            wlk_number_text(value, number);
+            text = number;
+        }
+        bool bare = !isnan(value) || strcmp(text, "on") == 0 || strcmp(text, "off") == 0;
         if (*text) {
             wlk_caption_add(caption, bare && (named || columns->count > 1) ? name : "", text);
         }

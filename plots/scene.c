@@ -1,5 +1,6 @@
 #include "plots/scene.h"
 
+#include "datasets/cell.h"
 #include "plots/columns.h"
 
 #include <math.h>
@@ -34,8 +35,9 @@ static wlk_status intern(builder *in, wlk_names *names, const char *text, unsign
 static wlk_status number(builder *in, const char *column, double *value) {
     *value = column ? wlk_table_number(in->table, in->row, column) : NAN;
     if (column && isnan(*value) && !wlk_cell_undefined(in->table, in->row, column)) {
-        return WLK_FAIL(in->error, WLK_BAD_DATA, "row %zu: column %s: '%.40s' is not a number",
-                        in->row + 1, column, wlk_table_text(in->table, in->row, column));
+        const char *text = wlk_table_text(in->table, in->row, column);
+        return WLK_FAIL(in->error, WLK_BAD_DATA, "row %zu: column %s: '%.*s' is not a number",
+                        in->row + 1, column, wlk_cell_excerpt(text), text);
     }
     return WLK_OK;
 }

@@ -63,7 +63,7 @@ static void write_terminal(FILE *stream, const wlk_layout *layout, const char *n
     }
     fprintf(stream,
             " enhanced font 'Arial,%d'\nmarker = %.3f\nset key spacing %g\nset xtics offset 0,%g\n",
-            WLK_FONT_SIZE, scale * (svg ? 0.65 : 0.7), svg ? 0.85 : 1.05, svg ? 0.5 : 0.3);
+            WLK_FONT_SIZE, scale * (svg ? 0.65 : 0.7), svg ? 1.0 : 1.05, svg ? 0.5 : 0.3);
     /* After "./", no name is taken for a pipe. */
     fputs("if (!exists('piped')) { set output './'.", stream);
     wlk_script_quote(stream, name, false);
@@ -83,7 +83,7 @@ static void write_axis(FILE *stream, char name, const wlk_axis *axis, bool label
     fprintf(stream, axis->log ? "set logscale %c\n" : "", name);
     fprintf(stream, "set %ctics ", name);
     if (axis->categories) {
-        fprintf(stream, slanted ? "rotate by %d right " : "", WLK_TICK_SLANT);
+        fprintf(stream, slanted ? "rotate by %d right offset 0,0 " : "", WLK_TICK_SLANT);
         fputs("noenhanced (", stream);
         for (unsigned i = 0; i < axis->categories->count; i++) {
             fputs(i ? ", " : "", stream);
