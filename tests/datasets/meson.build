@@ -1,1 +1,7 @@
-names = []
+names = [
+  'forms',
+  'npy',
+  'refusals',
+  'tables',
+  'writer',
+]

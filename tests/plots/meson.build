@@ -1,1 +1,4 @@
-names = []
+names = [
+  'command',
+  'figure',
+]

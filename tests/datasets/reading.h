@@ -1,0 +1,88 @@
+/* Reads whole datasets for the tests of this folder. */
+#ifndef WLK_TESTS_DATASETS_READING_H
+#define WLK_TESTS_DATASETS_READING_H
+
+#include "datasets/reader.h"
+#include "tests/support/support.h"
+
+#include <string.h>
+
+enum { MOST_SAMPLES = 20000, MOST_TEXT = 1 << 20 };
+
+typedef struct {
+    size_t count;
+    unsigned lines;
+    bool has_total, has_plaintext;
+    double time[MOST_SAMPLES], total[MOST_SAMPLES];
+    double origin, position;
+    uint8_t plaintext[MOST_TEXT], ciphertext[MOST_TEXT];
+    char time_column[128];
+    char warnings[4096];
+} dataset;
+
+/* What the last call of read_dataset found. */
+static dataset got;
+
+static inline void keep_warning(void *user, const char *message) {
+    (void)user;
+    size_t used = strlen(got.warnings);
+    snprintf(got.warnings + used, sizeof got.warnings - used, "%s\n", message);
+}
+
+static inline void keep_samples(const wlk_samples *samples) {
+    size_t bytes = (size_t)samples->lines * WLK_LINE_BYTES;
+    size_t total = got.count + samples->count;
+    assert_true(total <= MOST_SAMPLES && total * bytes <= MOST_TEXT);
+    got.lines = samples->lines;
+    got.has_total = samples->total_time != NULL;
+    got.has_plaintext = samples->plaintext != NULL;
+    for (size_t i = 0; i < samples->count; i++) {
+        got.time[got.count + i] = samples->time ? samples->time[i] : 0;
+        got.total[got.count + i] = samples->total_time ? samples->total_time[i] : 0;
+    }
+    if (samples->plaintext) {
+        memcpy(got.plaintext + got.count * bytes, samples->plaintext, samples->count * bytes);
+    }
+    if (samples->ciphertext) {
+        memcpy(got.ciphertext + got.count * bytes, samples->ciphertext, samples->count * bytes);
+    }
+    got.count = total;
+}
+
+static inline wlk_status read_in_batches(const char *path, const char *words, wlk_read_mode mode,
+                                         size_t most) {
+    got.count = 0;
+    got.warnings[0] = '\0';
+    wlk_settings *settings = settings_from("%s", words);
+    wlk_settings_on_warning(settings, keep_warning, NULL);
+    wlk_reader *reader = NULL;
+    wlk_status status = wlk_reader_open(&reader, path, mode, settings, &failure);
+    wlk_samples samples;
+    while (status == WLK_OK &&
+           (status = wlk_reader_next(reader, most, &samples, &failure)) == WLK_OK &&
+           samples.count > 0) {
+        assert_true(samples.count <= most);
+        keep_samples(&samples);
+    }
+    if (status == WLK_OK) {
+        got.origin = wlk_reader_time_origin(reader);
+        got.position = wlk_reader_position(reader);
+        snprintf(got.time_column, sizeof got.time_column, "%s", wlk_reader_time_column(reader));
+    }
+    wlk_reader_close(reader);
+    wlk_settings_destroy(settings);
+    return status;
+}
+
+static inline wlk_status read_dataset(const char *path, const char *words) {
+    return read_in_batches(path, words, WLK_READ_OBSERVATIONS, 2);
+}
+
+static inline void write_bytes(const char *path, const void *bytes, size_t count) {
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, count, file), count);
+    assert_int_equal(fclose(file), 0);
+}
+
+#endif
