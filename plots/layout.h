@@ -4,8 +4,6 @@
 
 #include "plots/axis.h"
 
-enum { WLK_TICK_SLANT = 45 }; /* degrees, for categories that do not fit side by side */
-
 typedef struct {
     double left, bottom, right, top;
 } wlk_box;
@@ -20,7 +18,7 @@ typedef struct {
     double width, height;
     wlk_box grid; /* around all panels */
     wlk_panel panels[WLK_MAX_PANELS];
-    bool slanted;
+    bool slanted;      /* categories that do not fit side by side are written at 45 degrees */
     unsigned key_rows; /* 0 for no key */
     double key_top, x_label;
 } wlk_layout;

@@ -80,10 +80,12 @@ static void write_text(FILE *stream, const wlk_layout *layout, const char *text,
 
 static void write_axis(FILE *stream, char name, const wlk_axis *axis, bool labelled, bool slanted) {
     fprintf(stream, "set %crange [%.15g:%.15g]\n", name, axis->from, axis->to);
-    fprintf(stream, axis->log ? "set logscale %c\n" : "", name);
+    if (axis->log) {
+        fprintf(stream, "set logscale %c\n", name);
+    }
     fprintf(stream, "set %ctics ", name);
     if (axis->categories) {
-        fprintf(stream, slanted ? "rotate by %d right offset 0,0 " : "", WLK_TICK_SLANT);
+        fputs(slanted ? "rotate by 45 right offset 0,0 " : "", stream);
         fputs("noenhanced (", stream);
         for (unsigned i = 0; i < axis->categories->count; i++) {
             fputs(i ? ", " : "", stream);
