@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_SAMPLES = 1024, BLOCK_BYTES = 8 << 20, KEPT_BYTES = 16 << 20 };
+/* A longer key needs the samples again for the round before, so more of them are kept. */
+enum { BLOCK_BYTES = 8 << 20, KEPT_BYTES = 16 << 20, KEPT_FOR_PEELING = 32768 };
 
 /* Squares of such times, and their sums, are still finite. */
 static const double FARTHEST_TIME = 1e100;
@@ -38,9 +39,14 @@ static const char *flaw_of(const wlk_attack_config *config) {
 
 static wlk_status set_up(wlk_attack_state *self, wlk_error *error) {
     const wlk_attack_config *config = &self->config;
-    WLK_TRY(wlk_store_init(&self->kept, config->lines, WLK_SKETCH_TIMES, KEPT_BYTES, error));
-    WLK_TRY(wlk_store_init(&self->block, config->lines, BLOCK_SAMPLES, BLOCK_BYTES, error));
-    size_t sketched = self->kept.capacity < WLK_SKETCH_TIMES ? self->kept.capacity : WLK_SKETCH_TIMES;
+    bool peeled = self->goal.peeled;
+    size_t kept = peeled || config->key_bits == 128 ? WLK_SKETCH_TIMES : KEPT_FOR_PEELING;
+    WLK_TRY(wlk_store_init(&self->kept, config->lines, kept, peeled ? KEPT_BYTES / 4 : KEPT_BYTES,
+                           error));
+    WLK_TRY(wlk_store_init(&self->block, config->lines, WLK_JOINT_SAMPLES,
+                           peeled ? BLOCK_BYTES / 2 : BLOCK_BYTES, error));
+    size_t sketched =
+        self->kept.capacity < WLK_SKETCH_TIMES ? self->kept.capacity : WLK_SKETCH_TIMES;
     wlk_times_init(&self->times, sketched,
                    wlk_random_stream(config->seed, WLK_STREAM_PERMUTATION, config->trial, 0));
     wlk_model models[WLK_MAX_MODELS];
@@ -51,11 +57,20 @@ static wlk_status set_up(wlk_attack_state *self, wlk_error *error) {
             return WLK_FAIL_MEMORY(error);
         }
     }
+    if (config->attacker == WLK_ATTACKER_AUTO || config->attacker == WLK_ATTACKER_JOINT) {
+        self->joints = calloc(self->model_count, sizeof *self->joints);
+        return self->joints ? WLK_OK : WLK_FAIL_MEMORY(error);
+    }
     return WLK_OK;
 }
 
 wlk_status wlk_attack_create(wlk_attack_state **attack, const wlk_attack_config *config,
                              wlk_error *error) {
+    return wlk_attack_create_for(attack, config, &(wlk_goal){.key_bits = config->key_bits}, error);
+}
+
+wlk_status wlk_attack_create_for(wlk_attack_state **attack, const wlk_attack_config *config,
+                                 const wlk_goal *goal, wlk_error *error) {
     *attack = NULL;
     const char *flaw = flaw_of(config);
     if (flaw) {
@@ -66,6 +81,7 @@ wlk_status wlk_attack_create(wlk_attack_state **attack, const wlk_attack_config 
         return WLK_FAIL_MEMORY(error);
     }
     self->config = *config;
+    self->goal = *goal;
     wlk_status status = set_up(self, error);
     if (status != WLK_OK) {
         wlk_attack_destroy(self);
@@ -82,12 +98,17 @@ void wlk_attack_destroy(wlk_attack_state *attack) {
     for (unsigned i = 0; i < attack->model_count; i++) {
         wlk_correlation_destroy(attack->models[i]);
     }
+    free(attack->joints);
+    free(attack->work);
     wlk_store_free(&attack->kept);
     wlk_store_free(&attack->block);
     free(attack);
 }
 
 void wlk_attack_catch_up(wlk_attack_state *attack) {
+    if (attack->config.attacker == WLK_ATTACKER_JOINT) {
+        return;
+    }
     unsigned tasks = attack->model_count * WLK_AES_BLOCK;
     int threads = attack->config.threads < (int)tasks ? attack->config.threads : (int)tasks;
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
@@ -98,14 +119,40 @@ void wlk_attack_catch_up(wlk_attack_state *attack) {
     attack->correlated = attack->block.count;
 }
 
+wlk_status wlk_attack_fit(wlk_attack_state *attack, unsigned model, wlk_joint *joint,
+                          wlk_error *error) {
+    attack->work = attack->work ? attack->work : wlk_joint_work_create(attack->block.capacity);
+    if (!attack->work) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    /* RSS draws its sizes once for a launch, so the other rounds' time tells of that draw. */
+    const wlk_subwarp_rule *rule = &attack->config.subwarps;
+    bool regress = attack->has_total && rule->count > 1 && rule->sizes != WLK_SIZES_FIXED;
+    wlk_joint_add(joint, &attack->config, attack->models[model]->predictor, &attack->block, regress,
+                  attack->work);
+    return WLK_OK;
+}
+
+static wlk_status finish_block(wlk_attack_state *self, wlk_error *error) {
+    wlk_attack_catch_up(self);
+    for (unsigned i = 0; self->joints && !self->solved && i < self->model_count; i++) {
+        WLK_TRY(wlk_attack_fit(self, i, &self->joints[i], error));
+        self->solved = self->config.attacker == WLK_ATTACKER_AUTO &&
+                       wlk_goal_met(&self->goal, (const double *)self->joints[i].log_likelihood);
+    }
+    self->block.count = 0;
+    self->correlated = 0;
+    return WLK_OK;
+}
+
 static void note_first(wlk_attack_state *self, const wlk_samples *samples) {
     self->first_time = samples->time[0];
     self->has_total = samples->total_time != NULL;
     self->first_total = self->has_total ? samples->total_time[0] : 0;
-    self->has_pair = samples->plaintext != NULL;
-    if (self->has_pair) {
-        memcpy(self->plaintext, samples->plaintext, WLK_AES_BLOCK);
-        memcpy(self->ciphertext, samples->ciphertext, WLK_AES_BLOCK);
+    if (samples->plaintext) {
+        self->goal.has_pair = true;
+        memcpy(self->goal.plaintext, samples->plaintext, WLK_AES_BLOCK);
+        memcpy(self->goal.ciphertext, samples->ciphertext, WLK_AES_BLOCK);
     }
 }
 
@@ -149,9 +196,7 @@ wlk_status wlk_attack_add(wlk_attack_state *attack, const wlk_samples *samples, 
         wlk_samples sample = wlk_samples_slice(samples, i, 1);
         WLK_TRY(take(attack, &sample, error));
         if (attack->block.count == attack->block.capacity) {
-            wlk_attack_catch_up(attack);
-            attack->block.count = 0;
-            attack->correlated = 0;
+            WLK_TRY(finish_block(attack, error));
         }
     }
     return WLK_OK;

@@ -56,6 +56,7 @@ typedef struct {
 typedef struct {
     wlk_attacker attacker; /* what gave these figures; never auto */
     wlk_model model;
+    uint64_t samples; /* fewer than were added if auto stopped at a verified key */
     /* NaN where the prediction or the time is constant. For joint, the other bytes are removed. */
     double rho[WLK_AES_BLOCK][WLK_GUESSES];
     /* Higher is better, and equal means tied. Always finite. */

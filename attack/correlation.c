@@ -58,6 +58,7 @@ void wlk_correlation_rank(const wlk_correlation *correlation, const wlk_times *t
     double time_norm = sqrt(wlk_times_spread(times));
     ranking->attacker = correlation->model.predictor;
     ranking->model = correlation->model;
+    ranking->samples = times->count;
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
         const wlk_sums *sums = &correlation->sums[byte];
         for (unsigned g = 0; g < WLK_GUESSES; g++) {

@@ -37,6 +37,15 @@ typedef struct {
     uint8_t of[WLK_MAX_BLOCKS][WLK_GUESSES];
 } wlk_tallies;
 
+/* A prediction less its mean, in accesses. */
+typedef struct {
+    _Alignas(32) float of[WLK_GUESSES];
+} wlk_centred;
+
+typedef struct {
+    float x[WLK_GUESSES], xx[WLK_GUESSES], xr[WLK_GUESSES];
+} wlk_weighted_sums;
+
 /* In all of these, lane i's ciphertext byte is bytes[16 * i]. */
 typedef struct {
     /*
@@ -58,6 +67,12 @@ typedef struct {
                              wlk_sums *sums);
     /* Dot products of two rows of `a` with WLK_DOT_ROWS rows of `b`. No sum may overflow. */
     void (*dots)(const int16_t *a, const int16_t *b, size_t length, int32_t out[2][WLK_DOT_ROWS]);
+    /* Sums over samples of weight * x, weight * x^2 and r * x. */
+    void (*weighted_sums)(const wlk_centred *x, const float *weight, const float *r, size_t count,
+                          wlk_weighted_sums *sums);
+    /* For each sample, the sums over guesses of linear * x and of square * x^2. */
+    void (*blend)(const wlk_centred *x, size_t count, const wlk_centred *linear,
+                  const wlk_centred *square, float *first, float *second);
 } wlk_attack_kernels;
 
 const wlk_attack_kernels *wlk_attack_kernels_for(wlk_isa isa);

@@ -38,21 +38,25 @@ static void weigh_by_shuffles(const wlk_tallies *tallies, unsigned blocks, const
         __m256i sums[4] = {0};
         for (size_t b = 0; b < blocks; b += 2) {
             /* Two blocks side by side, so that one multiply-add both widens and sums them. */
-            __m256i one = _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)&tallies->of[b][first]));
-            __m256i two = _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)&tallies->of[b + 1][first]));
+            __m256i one =
+                _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)&tallies->of[b][first]));
+            __m256i two =
+                _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)&tallies->of[b + 1][first]));
             __m256i pair = one | _mm256_slli_epi16(two, 8);
             seen |= pair;
 #pragma GCC unroll 4
             for (size_t d = 0; d < 4; d++) {
                 __m256i found = (__m256i)look_up(digits[d], (vector)pair);
-                sums[d] = _mm256_add_epi16(sums[d], _mm256_maddubs_epi16(found, _mm256_set1_epi8(1)));
+                sums[d] =
+                    _mm256_add_epi16(sums[d], _mm256_maddubs_epi16(found, _mm256_set1_epi8(1)));
             }
         }
         uint16_t parts[4][16];
         memcpy(parts, sums, sizeof parts);
         for (size_t g = 0; g < 16; g++) {
-            total->of[first + g] = (int32_t)(parts[0][g] + ((uint32_t)parts[1][g] << 8) +
-                                   ((uint32_t)parts[2][g] << 16) + ((uint32_t)parts[3][g] << 24));
+            total->of[first + g] =
+                (int32_t)(parts[0][g] + ((uint32_t)parts[1][g] << 8) +
+                          ((uint32_t)parts[2][g] << 16) + ((uint32_t)parts[3][g] << 24));
         }
     }
     if (!_mm256_testz_si256(seen, _mm256_set1_epi8(-16))) {
@@ -60,4 +64,5 @@ static void weigh_by_shuffles(const wlk_tallies *tallies, unsigned blocks, const
     }
 }
 
-const wlk_attack_kernels wlk_attack_kernels_avx2 = {count, tally, weigh_by_shuffles, accumulate, accumulate_small, dots};
+const wlk_attack_kernels wlk_attack_kernels_avx2 = {
+    count, tally, weigh_by_shuffles, accumulate, accumulate_small, dots, weighted_sums, blend};

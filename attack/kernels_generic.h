@@ -27,10 +27,10 @@ static inline vector vector_at(const wlk_xor_table *table, size_t place) {
 }
 
 /* Visiting the held vectors in Gray order turns each address into one XOR of the one before. */
-#define FOR_EACH_HELD(v, place)                                                       \
-    _Pragma("GCC unroll 8") for (size_t step = 1, (v) = 0; step <= HELD;              \
-                                 (v) ^= step & -step,                                 \
-                                 (place) ^= (step & -step) * VECTOR_BYTES, step++)
+#define FOR_EACH_HELD(v, place)                                                                 \
+    _Pragma("GCC unroll 8") for (size_t step = 1, (v) = 0; step <= HELD;                        \
+                                 (v) ^= step & -step, (place) ^= (step & -step) * VECTOR_BYTES, \
+                                 step++)
 
 static void count(const wlk_xor_table *planes, unsigned plane_count, const uint8_t *bytes,
                   uint32_t ends, wlk_prediction *accesses) {
@@ -48,7 +48,8 @@ static void count(const wlk_xor_table *planes, unsigned plane_count, const uint8
             size_t lane = 0;
             for (uint32_t left = ends; left; left &= left - 1) {
                 vector touched[HELD] = {0};
-                for (size_t last = (size_t)__builtin_ctz(left); lane <= last && lane < lanes; lane++) {
+                for (size_t last = (size_t)__builtin_ctz(left); lane <= last && lane < lanes;
+                     lane++) {
                     size_t place = places[lane] ^ first;
                     FOR_EACH_HELD(v, place) {
                         touched[v] |= vector_at(plane, place);
@@ -186,6 +187,61 @@ static void dots(const int16_t *a, const int16_t *b, size_t length, int32_t out[
         }
     }
     memcpy(out, sum, sizeof sum);
+}
+
+static inline void add_weighted(const wlk_centred *restrict x, const float *restrict weight,
+                                const float *restrict r, size_t count,
+                                wlk_weighted_sums *restrict sums) {
+    for (size_t g = 0; g < WLK_GUESSES; g++) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) {
+            float weighted = weight[i] * x[i].of[g];
+            sums->x[g] += weighted;
+            sums->xx[g] += weighted * x[i].of[g];
+            sums->xr[g] += r[i] * x[i].of[g];
+        }
+    }
+}
+
+static void weighted_sums(const wlk_centred *x, const float *weight, const float *r, size_t count,
+                          wlk_weighted_sums *sums) {
+    memset(sums, 0, sizeof *sums);
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        add_weighted(x + i, weight + i, r + i, 4, sums);
+    }
+    for (; i < count; i++) {
+        add_weighted(x + i, weight + i, r + i, 1, sums);
+    }
+}
+
+/* There are 16 partial sums whatever the vector width, so the rounding is the same. */
+static void blend(const wlk_centred *x, size_t count, const wlk_centred *linear,
+                  const wlk_centred *square, float *first, float *second) {
+    typedef float floats __attribute__((vector_size(VECTOR_BYTES), may_alias));
+    enum { PARTS = 16, WIDTH = VECTOR_BYTES / sizeof(float) };
+    for (size_t i = 0; i < count; i++) {
+        floats sums[2][PARTS / WIDTH] = {0};
+        for (size_t g = 0; g < WLK_GUESSES; g += PARTS) {
+#pragma GCC unroll 4
+            for (size_t v = 0; v < PARTS / WIDTH; v++) {
+                floats value = *(const floats *)&x[i].of[g + v * WIDTH];
+                sums[0][v] += *(const floats *)&linear->of[g + v * WIDTH] * value;
+                sums[1][v] += *(const floats *)&square->of[g + v * WIDTH] * value * value;
+            }
+        }
+        float parts[2][PARTS];
+        memcpy(parts, sums, sizeof parts);
+#pragma GCC unroll 4
+        for (size_t half = PARTS / 2; half > 0; half /= 2) {
+            for (size_t p = 0; p < half; p++) {
+                parts[0][p] += parts[0][p + half];
+                parts[1][p] += parts[1][p + half];
+            }
+        }
+        first[i] = parts[0][0];
+        second[i] = parts[1][0];
+    }
 }
 
 #endif

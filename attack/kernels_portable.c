@@ -11,7 +11,8 @@ static inline vector count_bits(vector bits) {
 }
 
 const wlk_attack_kernels *wlk_attack_kernels_for(wlk_isa isa) {
-    static const wlk_attack_kernels portable = {count, tally, weigh, accumulate, accumulate_small, dots};
+    static const wlk_attack_kernels portable = {
+        count, tally, weigh, accumulate, accumulate_small, dots, weighted_sums, blend};
 #if defined(__x86_64__)
     if (isa == WLK_ISA_AVX2) {
         return &wlk_attack_kernels_avx2;

@@ -72,16 +72,18 @@ unsigned wlk_list_models(const wlk_attack_config *config, wlk_model models[WLK_M
     bool random = config->subwarps.count > 1 || blinded(config);
     unsigned count = 0;
     unsigned largest = config->block_bytes ? config->block_bytes : 128;
-    for (unsigned size = config->block_bytes ? config->block_bytes : 32; size <= largest; size *= 2) {
+    for (unsigned size = config->block_bytes ? config->block_bytes : 32; size <= largest;
+         size *= 2) {
         wlk_model model = {.predictor = WLK_ATTACKER_EXPECTED, .block_bytes = size};
         if (attacker == WLK_ATTACKER_BASELINE || attacker == WLK_ATTACKER_REPLAY) {
             model.predictor = attacker;
         }
         model.padded = attacker != WLK_ATTACKER_BASELINE && padding_is_modelled(config, &model);
-        if (attacker == WLK_ATTACKER_AUTO) {
+        if (attacker == WLK_ATTACKER_AUTO || (attacker == WLK_ATTACKER_JOINT && model.padded)) {
             /* Caches and MSHRs can undo a defense, and leak the accesses as they were before it. */
             bool real_mean = model.padded && random;
-            wlk_model plain = {real_mean ? WLK_ATTACKER_EXPECTED : WLK_ATTACKER_BASELINE, size, 0, false};
+            wlk_model plain = {real_mean ? WLK_ATTACKER_EXPECTED : WLK_ATTACKER_BASELINE, size, 0,
+                               false};
             count += list_warps(config, plain, models + count);
             if (!random && !model.padded) {
                 continue;
@@ -107,7 +109,8 @@ static method method_for(const wlk_attack_config *config, const wlk_model *model
 }
 
 static void prepare_count(wlk_predictor *self, const wlk_attack_config *config) {
-    wlk_subwarp_rule rule = {.count = self->model.predictor == WLK_ATTACKER_EXPECTED ? config->subwarps.count : 1};
+    wlk_subwarp_rule rule = {
+        .count = self->model.predictor == WLK_ATTACKER_EXPECTED ? config->subwarps.count : 1};
     uint64_t masks[N];
     wlk_subwarps_draw(&rule, N, NULL, masks);
     self->ends = wlk_ends_of(masks, rule.count, self->lines);
@@ -209,7 +212,8 @@ static void mean_of_blocks(const wlk_predictor *self, const uint8_t *bytes, unsi
     uint16_t whole[WLK_MAX_BLOCKS][WLK_GUESSES] = {{0}};
     for (size_t first = 0; first < lines; first += WLK_TALLY_LINES) {
         size_t some = lines - first < WLK_TALLY_LINES ? lines - first : WLK_TALLY_LINES;
-        self->kernels->tally(bytes + WLK_LINE_BYTES * first, (unsigned)some, self->sbox, self->blocks, &part);
+        self->kernels->tally(bytes + WLK_LINE_BYTES * first, (unsigned)some, self->sbox,
+                             self->blocks, &part);
         for (size_t b = 0; b < self->blocks; b++) {
             for (size_t g = 0; g < WLK_GUESSES; g++) {
                 whole[b][g] += part.of[b][g];

@@ -38,26 +38,40 @@ void wlk_ranking_settle(wlk_ranking *ranking) {
     }
 }
 
-uint8_t wlk_ranking_leader(const wlk_ranking *ranking, unsigned byte) {
+uint8_t wlk_best_guess(const double score[WLK_GUESSES]) {
     unsigned best = 0;
     for (unsigned g = 1; g < WLK_GUESSES; g++) {
-        best = ranking->score[byte][g] > ranking->score[byte][best] ? g : best;
+        best = score[g] > score[best] ? g : best;
     }
     return (uint8_t)best;
+}
+
+double wlk_log_mean_exp(const double values[WLK_GUESSES]) {
+    double best = values[0];
+    double sum = 0;
+    for (unsigned g = 1; g < WLK_GUESSES; g++) {
+        best = values[g] > best ? values[g] : best;
+    }
+    for (unsigned g = 0; g < WLK_GUESSES; g++) {
+        sum += values[g] > best - 40 ? exp(values[g] - best) : 0;
+    }
+    return best + log(sum / WLK_GUESSES);
 }
 
 double wlk_ranking_evidence(const wlk_ranking *ranking) {
     double evidence = 0;
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
-        const double *log_likelihood = ranking->log_likelihood[byte];
-        double best = log_likelihood[wlk_ranking_leader(ranking, byte)];
-        double sum = 0;
-        for (unsigned g = 0; g < WLK_GUESSES; g++) {
-            sum += exp(log_likelihood[g] - best);
-        }
-        evidence += best + log(sum / WLK_GUESSES);
+        evidence += wlk_log_mean_exp(ranking->log_likelihood[byte]);
     }
     return evidence;
+}
+
+double wlk_ranking_chance(const wlk_ranking *ranking) {
+    double best = 0;
+    for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
+        best += ranking->log_likelihood[byte][wlk_ranking_leader(ranking, byte)] - log(WLK_GUESSES);
+    }
+    return exp(best - wlk_ranking_evidence(ranking));
 }
 
 wlk_attack_grade wlk_attack_grade_of(const wlk_attack_result *result, const uint8_t *key,

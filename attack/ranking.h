@@ -13,9 +13,19 @@ static inline double wlk_signed_for(wlk_sign sign, double rho) {
 void wlk_ranking_settle(wlk_ranking *ranking);
 
 /* The best guess, or the lowest of those that tie. */
-uint8_t wlk_ranking_leader(const wlk_ranking *ranking, unsigned byte);
+uint8_t wlk_best_guess(const double score[WLK_GUESSES]);
+
+static inline uint8_t wlk_ranking_leader(const wlk_ranking *ranking, unsigned byte) {
+    return wlk_best_guess(ranking->score[byte]);
+}
 
 /* The log of the likelihood averaged over all keys, by which rankings of the same times compare. */
 double wlk_ranking_evidence(const wlk_ranking *ranking);
+
+/* The posterior chance that the best guesses are all right. */
+double wlk_ranking_chance(const wlk_ranking *ranking);
+
+/* log(mean(exp(values))), without overflow. */
+double wlk_log_mean_exp(const double values[WLK_GUESSES]);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The kernel takes shuffles in pairs, so one more is made than is counted. */
 enum { SHUFFLES = 199, ROWS = SHUFFLES + 1, MOST_AS_HIGH = 1, MOST_THREADS = 8 };
 
 /* Rows have this length as vectors, so no product of two overflows 32 bits. */
@@ -15,70 +16,84 @@ static const double LENGTH = 32000;
 static const double CLOSE = 0.998;
 
 typedef struct {
-    const wlk_attack_config *config;
-    wlk_store rows; /* a view of the first samples */
-    uint64_t samples;
+    const wlk_family *family;
+    size_t count;        /* of the values that are shuffled */
+    const float *values; /* what stands in for the times */
+    size_t byte_step;    /* from one byte's values to the next's; 0 if they share them */
+    uint64_t correlated; /* samples in the models' sums; 0 if those are not under test */
     size_t stride;
-    int16_t *shuffled; /* [ROWS][stride]; the last row only pads the count */
+    uint16_t *orders;     /* [ROWS][count] */
+    double highest[ROWS]; /* of each shuffle */
+    bool calibrated[WLK_AES_BLOCK][WLK_GUESSES];
 } test;
 
 static int16_t rounded(double value) {
     return (int16_t)(value + copysign(0.5, value));
 }
 
-static void shuffle_times(test *self, const wlk_times *times) {
-    double deviations[WLK_SKETCH_TIMES];
-    uint32_t order[WLK_SKETCH_TIMES];
-    size_t count = wlk_times_stand_ins(times, deviations);
+static void shuffle(const test *self, const float *values, int16_t *shuffled) {
     double mean = 0;
     double squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        mean += deviations[i] / (double)count;
+    for (size_t i = 0; i < self->count; i++) {
+        mean += values[i] / (double)self->count;
     }
-    for (size_t i = 0; i < count; i++) {
-        squares += (deviations[i] - mean) * (deviations[i] - mean);
+    for (size_t i = 0; i < self->count; i++) {
+        squares += (values[i] - mean) * (values[i] - mean);
     }
-    double scale = squares > 0 ? LENGTH / sqrt(squares) : 0;
-    for (size_t row = 0; row < SHUFFLES; row++) {
-        wlk_random random = wlk_random_stream(self->config->seed, WLK_STREAM_PERMUTATION,
-                                              self->config->trial, row + 1);
-        wlk_random_permutation(&random, order, (uint32_t)count);
-        for (size_t i = 0; i < count; i++) {
-            self->shuffled[row * self->stride + i] = rounded((deviations[order[i]] - mean) * scale);
+    int16_t row[WLK_SKETCH_TIMES];
+    for (size_t i = 0; i < self->count; i++) {
+        row[i] = rounded(squares > 0 ? (values[i] - mean) * LENGTH / sqrt(squares) : 0);
+    }
+    for (size_t r = 0; r < ROWS; r++) {
+        for (size_t i = 0; i < self->count; i++) {
+            shuffled[r * self->stride + i] = row[self->orders[r * self->count + i]];
         }
+    }
+}
+
+static void sum_first_samples(const test *self, const wlk_correlation *model, unsigned byte,
+                              wlk_sums *sums) {
+    const wlk_store *kept = self->family->kept;
+    wlk_prediction x[WLK_TILE];
+    memset(sums, 0, sizeof *sums);
+    for (size_t first = 0; first < self->count; first += WLK_TILE) {
+        size_t count = self->count - first < WLK_TILE ? self->count - first : WLK_TILE;
+        for (size_t i = 0; i < count; i++) {
+            wlk_predict(model->predictor, kept, first + i, byte, &x[i]);
+        }
+        if (first == 0) {
+            memcpy(sums->origin, x[0].of, sizeof sums->origin);
+        }
+        model->kernels->accumulate(x, kept->time + first, count, sums);
     }
 }
 
 /*
  * Writes each guess's predictions as a centred row. gain[g] turns a product of rows into a score.
- * It is 0 where the rows show too little of the whole run's variation to calibrate the guess.
+ * It is 0 where these samples show no variation, and so cannot calibrate the guess.
  */
 static void standardise(const test *self, const wlk_correlation *model, unsigned byte,
                         int16_t *rows, double gain[WLK_GUESSES]) {
-    size_t count = self->rows.count;
-    wlk_prediction x;
+    double count = (double)self->count;
     wlk_sums own = model->sums[byte];
-    if (count < self->samples) {
-        memset(&own, 0, sizeof own);
-        memcpy(own.origin, model->sums[byte].origin, sizeof own.origin);
-        for (size_t i = 0; i < count; i++) {
-            wlk_predict(model->predictor, &self->rows, i, byte, &x);
-            model->kernels->accumulate(&x, self->rows.time, 1, &own);
-        }
+    if (self->count != self->correlated) {
+        sum_first_samples(self, model, byte, &own);
     }
     double mean[WLK_GUESSES];
     double scale[WLK_GUESSES];
     for (unsigned g = 0; g < WLK_GUESSES; g++) {
-        double spread = wlk_sums_spread(&own, count, g);
-        double whole = wlk_sums_spread(&model->sums[byte], self->samples, g);
-        mean[g] = own.origin[g] + own.x[g] / (double)count;
+        double spread = wlk_sums_spread(&own, self->count, g);
+        double whole = wlk_sums_spread(&model->sums[byte], self->correlated, g);
+        /* An outlier scores by the whole run's deviation, which may be the smaller. */
+        double length = whole > 0 ? fmax(count, spread / whole * (double)self->correlated) : count;
+        mean[g] = own.origin[g] + own.x[g] / count;
         scale[g] = spread > 0 ? LENGTH / sqrt(spread) : 0;
-        bool typical = spread > 0 && whole > 0;
-        gain[g] = typical ? sqrt(fmax((double)count, spread / whole * (double)self->samples)) / (LENGTH * LENGTH) : 0;
+        gain[g] = spread > 0 ? sqrt(length) / (LENGTH * LENGTH) : 0;
     }
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < self->count; i++) {
+        wlk_prediction x;
         int16_t column[WLK_GUESSES];
-        wlk_predict(model->predictor, &self->rows, i, byte, &x);
+        wlk_predict(model->predictor, self->family->kept, i, byte, &x);
         for (size_t g = 0; g < WLK_GUESSES; g++) {
             column[g] = rounded((x.of[g] - mean[g]) * scale[g]);
         }
@@ -88,60 +103,119 @@ static void standardise(const test *self, const wlk_correlation *model, unsigned
     }
 }
 
-static void raise_highest(const test *self, const wlk_attack_kernels *kernels, const int16_t *rows,
-                          const double *gain, double highest[ROWS]) {
-    for (size_t first = 0; first < WLK_GUESSES; first += WLK_DOT_ROWS) {
-        for (size_t row = 0; row < ROWS; row += 2) {
-            int32_t products[2][WLK_DOT_ROWS];
-            kernels->dots(self->shuffled + row * self->stride, rows + first * self->stride,
-                          self->stride, products);
-            for (size_t i = 0; i < 2; i++) {
-                for (size_t g = 0; g < WLK_DOT_ROWS; g++) {
-                    double score = wlk_signed_for(self->config->sign, products[i][g] * gain[first + g]);
-                    highest[row + i] = score > highest[row + i] ? score : highest[row + i];
+/* `scratch` has ROWS + WLK_GUESSES rows, which are zero beyond the count. */
+static void shuffle_byte(test *self, unsigned byte, int16_t *scratch, double highest[ROWS]) {
+    const wlk_family *family = self->family;
+    int16_t *rows = scratch + ROWS * self->stride;
+    shuffle(self, self->values + byte * self->byte_step, scratch);
+    for (unsigned m = 0; m < family->model_count; m++) {
+        const wlk_correlation *model = family->models[m];
+        double gain[WLK_GUESSES];
+        standardise(self, model, byte, rows, gain);
+        for (size_t first = 0; first < WLK_GUESSES; first += WLK_DOT_ROWS) {
+            for (size_t r = 0; r < ROWS; r += 2) {
+                int32_t products[2][WLK_DOT_ROWS];
+                model->kernels->dots(scratch + r * self->stride, rows + first * self->stride,
+                                     self->stride, products);
+                for (size_t i = 0; i < 2 * WLK_DOT_ROWS; i++) {
+                    size_t g = i % WLK_DOT_ROWS;
+                    double *high = &highest[r + i / WLK_DOT_ROWS];
+                    double score = wlk_signed_for(family->config->sign,
+                                                  products[i / WLK_DOT_ROWS][g] * gain[first + g]);
+                    *high = score > *high ? score : *high;
                 }
             }
+        }
+        for (size_t g = 0; m == family->chosen && g < WLK_GUESSES; g++) {
+            self->calibrated[byte][g] = gain[g] > 0;
         }
     }
 }
 
-wlk_status wlk_test_significance(const wlk_attack_config *config, wlk_correlation *const *models,
-                                 unsigned model_count, unsigned chosen, const wlk_store *kept,
-                                 const wlk_times *times, wlk_ranking *ranking, wlk_error *error) {
-    test self = {.config = config, .rows = *kept, .samples = times->count};
-    self.rows.count = times->count < times->capacity ? times->count : times->capacity;
+static void draw_orders(test *self) {
+    const wlk_attack_config *config = self->family->config;
+    for (size_t r = 0; r < ROWS; r++) {
+        uint32_t order[WLK_SKETCH_TIMES];
+        wlk_random random =
+            wlk_random_stream(config->seed, WLK_STREAM_PERMUTATION, config->trial, r + 1);
+        wlk_random_permutation(&random, order, (uint32_t)self->count);
+        for (size_t i = 0; i < self->count; i++) {
+            self->orders[r * self->count + i] = (uint16_t)order[i];
+        }
+    }
+}
+
+/* Raises `highest` by the shuffles of the test's values. */
+static wlk_status run_shuffles(test *self, wlk_error *error) {
+    int wanted = self->family->config->threads;
+    unsigned threads = wanted < MOST_THREADS ? (unsigned)wanted : MOST_THREADS;
     /* An odd number of cache lines, so that a column does not crowd into one cache set. */
-    self.stride = ((self.rows.count + 31) / 32 | 1) * 32;
-    int threads = config->threads < MOST_THREADS ? config->threads : MOST_THREADS;
-    self.shuffled = calloc((ROWS + (size_t)threads * WLK_GUESSES) * self.stride, sizeof(int16_t));
-    if (!self.shuffled) {
+    self->stride = ((self->count + 31) / 32 | 1) * 32;
+    size_t each = (ROWS + WLK_GUESSES) * self->stride;
+    int16_t *scratch = calloc(threads * each + ROWS * self->count, sizeof *scratch);
+    if (!scratch) {
         return WLK_FAIL_MEMORY(error);
     }
-    shuffle_times(&self, times);
-    double highest[ROWS] = {0};
-    bool calibrated[WLK_AES_BLOCK] = {false};
-#pragma omp parallel for num_threads(threads) reduction(max : highest[:ROWS])
-    for (int share = 0; share < threads; share++) {
-        int16_t *rows = self.shuffled + (ROWS + (size_t)share * WLK_GUESSES) * self.stride;
-        for (unsigned task = (unsigned)share; task < model_count * WLK_AES_BLOCK; task += (unsigned)threads) {
-            unsigned byte = task % WLK_AES_BLOCK;
-            const wlk_correlation *model = models[task / WLK_AES_BLOCK];
-            double gain[WLK_GUESSES];
-            standardise(&self, model, byte, rows, gain);
-            raise_highest(&self, model->kernels, rows, gain, highest);
-            if (model == models[chosen]) {
-                calibrated[byte] = gain[wlk_ranking_leader(ranking, byte)] > 0;
-            }
+    self->orders = (uint16_t *)scratch + threads * each;
+    draw_orders(self);
+    double highest[MOST_THREADS][ROWS] = {{0}};
+#pragma omp parallel for num_threads(threads)
+    for (unsigned share = 0; share < threads; share++) {
+        for (unsigned byte = share; byte < WLK_AES_BLOCK; byte += threads) {
+            shuffle_byte(self, byte, scratch + share * each, highest[share]);
         }
     }
-    free(self.shuffled);
+    free(scratch);
+    for (size_t i = 0; i < threads * ROWS; i++) {
+        self->highest[i % ROWS] = fmax(self->highest[i % ROWS], highest[i / ROWS][i % ROWS]);
+    }
+    return WLK_OK;
+}
+
+static bool passes(const test *self, const wlk_ranking *ranking, unsigned byte, double score) {
+    unsigned as_high = 0;
+    for (size_t r = 0; r < SHUFFLES; r++) {
+        as_high += self->highest[r] >= CLOSE * score;
+    }
+    int guess = ranking->guess[byte];
+    return guess != WLK_NO_GUESS && self->calibrated[byte][guess] && as_high <= MOST_AS_HIGH;
+}
+
+wlk_status wlk_test_correlation(const wlk_family *family, const wlk_times *times,
+                                wlk_ranking *ranking, wlk_error *error) {
+    float values[WLK_SKETCH_TIMES];
+    test self = {.family = family, .values = values, .correlated = times->count};
+    self.count = wlk_times_stand_ins(times, values);
+    WLK_TRY(run_shuffles(&self, error));
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
-        double score = ranking->score[byte][wlk_ranking_leader(ranking, byte)] * sqrt((double)times->count);
-        unsigned as_high = 0;
-        for (size_t row = 0; row < SHUFFLES; row++) {
-            as_high += highest[row] >= CLOSE * score;
+        double best = ranking->score[byte][wlk_ranking_leader(ranking, byte)];
+        ranking->significant[byte] =
+            passes(&self, ranking, byte, best * sqrt((double)times->count));
+    }
+    return WLK_OK;
+}
+
+wlk_status wlk_test_joint(const wlk_family *family, const wlk_joint *joint, wlk_ranking *ranking,
+                          wlk_error *error) {
+    test self = {.family = family, .byte_step = WLK_JOINT_SAMPLES};
+    for (unsigned kind = 0; kind < WLK_SIGNALS; kind++) {
+        self.count = joint->example_count[kind];
+        self.values = (const float *)joint->example[kind];
+        if (self.count > 0) {
+            WLK_TRY(run_shuffles(&self, error));
         }
-        ranking->significant[byte] = calibrated[byte] && ranking->tied[byte] == 1 && as_high <= MOST_AS_HIGH;
+    }
+    /* Each byte that passes raises the scores of the rest. */
+    for (bool more = true; more;) {
+        more = false;
+        for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
+            if (!ranking->significant[byte] &&
+                passes(&self, ranking, byte,
+                       wlk_joint_score(joint, family->config->sign, ranking, byte))) {
+                ranking->significant[byte] = true;
+                more = true;
+            }
+        }
     }
     return WLK_OK;
 }

@@ -7,13 +7,24 @@
 #define WLK_ATTACK_SIGNIFICANCE_H
 
 #include "attack/correlation.h"
+#include "attack/joint/joint.h"
 
-/*
- * Fills `significant` in the ranking that models[chosen] gave. `kept` starts with as many of the
- * samples as the sketch in `times` holds.
- */
-wlk_status wlk_test_significance(const wlk_attack_config *config, wlk_correlation *const *models,
-                                 unsigned model_count, unsigned chosen, const wlk_store *kept,
-                                 const wlk_times *times, wlk_ranking *ranking, wlk_error *error);
+/* Everything that was tried. */
+typedef struct {
+    const wlk_attack_config *config;
+    wlk_correlation *const *models;
+    unsigned model_count;
+    unsigned chosen;       /* the model that gave the ranking */
+    const wlk_store *kept; /* the first samples, at least as many as are shuffled */
+} wlk_family;
+
+/* Both fill `significant` in the ranking. */
+
+wlk_status wlk_test_correlation(const wlk_family *family, const wlk_times *times,
+                                wlk_ranking *ranking, wlk_error *error);
+
+/* Shuffles, for each byte, the residuals that it was judged against.  */
+wlk_status wlk_test_joint(const wlk_family *family, const wlk_joint *joint, wlk_ranking *ranking,
+                          wlk_error *error);
 
 #endif

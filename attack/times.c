@@ -52,13 +52,15 @@ void wlk_times_add(wlk_times *times, double time) {
     }
 }
 
-size_t wlk_times_stand_ins(const wlk_times *times, double *deviations) {
+size_t wlk_times_stand_ins(const wlk_times *times, float *deviations) {
     size_t count = times->count < times->capacity ? times->count : times->capacity;
+    double mean = times->sum / (double)times->count;
+    double norm = sqrt(wlk_times_spread(times));
     for (size_t i = 0; i < count; i++) {
         const wlk_sketched_time *item = &times->heap[i];
         bool sampled = item->weight > 0 && item->weight < times->threshold;
-        deviations[i] = (item->time - times->sum / (double)times->count) *
-                        (sampled ? sqrt(times->threshold / item->weight) : 1);
+        double size = sampled ? sqrt(times->threshold / item->weight) : 1;
+        deviations[i] = (float)((item->time - mean) / norm * size);
     }
     return count;
 }

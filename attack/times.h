@@ -29,11 +29,11 @@ void wlk_times_add(wlk_times *times, double time);
 double wlk_times_spread(const wlk_times *times);
 
 /*
- * Deviations from the mean that stand in for all the times in a sum of products, and how many
- * they are. Up to the capacity they are the times' own. Beyond it every outlier is still there at
- * its own size, and one common time stands for k others at sqrt(k) times its size. That keeps the
- * sum's variance, and makes its tails no lighter.
+ * Standardised times that stand in for all the times in a sum of products, and how many
+ * they are. The times must vary. Up to the capacity they are the times' own. Beyond it every
+ * outlier is still there at its own size, and one common time stands for k others at sqrt(k) times
+ * its size. That keeps the sum's variance, and makes its tails no lighter.
  */
-size_t wlk_times_stand_ins(const wlk_times *times, double *deviations);
+size_t wlk_times_stand_ins(const wlk_times *times, float *deviations);
 
 #endif

@@ -1,5 +1,6 @@
 #include "experiment/attack.h"
 
+#include "attack/search/rank.h"
 #include "core/text.h"
 #include "datasets/output.h"
 #include "datasets/reader.h"
@@ -7,11 +8,12 @@
 
 #include <dirent.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { BATCH = 1024, PROGRESS_STEPS = 10000 };
+enum { BATCH = 1024, PROGRESS_STEPS = 10000, DEFAULT_CANDIDATES = 65536 };
 
 wlk_attack_config wlk_attack_config_of(const wlk_settings *settings, const wlk_defense *defense) {
     uint8_t key[WLK_MAX_KEY_BYTES];
@@ -28,6 +30,8 @@ wlk_attack_config wlk_attack_config_of(const wlk_settings *settings, const wlk_d
         .attacker = (wlk_attacker)wlk_choice(settings, WLK_SET_ATTACKER),
         .warps = warps == WLK_WARPS_AUTO && counted ? WLK_WARPS_SUM : warps,
         .sign = (wlk_sign)wlk_choice(settings, WLK_SET_SIGN),
+        .candidates =
+            wlk_given(settings, WLK_SET_ENUMERATE) ? wlk_whole(settings, WLK_SET_ENUMERATE) : 0,
         .seed = wlk_whole(settings, WLK_SET_SEED),
         .threads = wlk_threads(settings),
         .isa = wlk_instruction_set(settings),
@@ -123,7 +127,12 @@ static wlk_status report(const wlk_settings *settings, const wlk_attack_config *
         WLK_TRY(status);
     }
     *table = wlk_attack_table(config, result, grade);
-    return WLK_OK;
+if (grade && result->varied) {
+wlk_key_rank rank;
+WLK_TRY(wlk_rank_key((const double *)result->last_round.log_likelihood, WLK_AES_BLOCK, grade->last_round_key, &rank, error));
+wlk_table_add_note(*table, "true key rank", "2^%.1f to 2^%.1f of the last round's 2^128", floor(10 * rank.low) / 10, ceil(10 * rank.high) / 10);
+}
+return WLK_OK;
 }
 
 static wlk_status attack_dataset(const wlk_settings *settings, const char *path, wlk_reader *reader,
@@ -135,6 +144,8 @@ static wlk_status attack_dataset(const wlk_settings *settings, const char *path,
     config.block_bytes = wlk_given(settings, WLK_SET_BLOCK_BYTES) ? config.block_bytes : 0;
     config.key_bits =
         wlk_given(settings, WLK_SET_KEY_BITS) ? wlk_unsigned(settings, WLK_SET_KEY_BITS) : 0;
+    config.candidates =
+        wlk_given(settings, WLK_SET_ENUMERATE) ? config.candidates : DEFAULT_CANDIDATES;
     wlk_attack_state *attack = NULL;
     wlk_attack_result *result = malloc(sizeof *result);
     wlk_status status =

@@ -26,17 +26,24 @@ static void note_method(wlk_table *table, const wlk_attack_config *config,
                         const wlk_attack_result *result) {
     const wlk_ranking *ranking = &result->last_round;
     const wlk_model *model = &ranking->model;
+    const char *accesses = "";
+    if (config->buckets) {
+        accesses = model->padded ? ", padded accesses" : ", real accesses";
+    } else if (ranking->attacker == WLK_ATTACKER_JOINT && (config->subwarps.count > 1 || config->blinding)) {
+        accesses = model->predictor == WLK_ATTACKER_EXPECTED ? ", expected accesses" : ", undefended accesses";
+    }
     const char *warps = model->warps == WLK_WARPS_MAX ? ", maximum over warps" : ", sum over warps";
     char choice[48] = "";
+    char stop[64] = "";
     if (result->models > 1) {
         snprintf(choice, sizeof choice, " (the best of %u models)", result->models);
     }
-    wlk_table_add_note(table, "attacker", "%s, %u-byte blocks%s%s%s",
-                       wlk_attacker_name(ranking->attacker), model->block_bytes,
-                       !config->buckets ? ""
-                       : model->padded  ? ", padded accesses"
-                                        : ", real accesses",
-                       config->lines > WLK_WARP_SIZE ? warps : "", choice);
+    if (ranking->samples < result->samples) {
+        snprintf(stop, sizeof stop, "; it stopped after %" PRIu64 " samples", ranking->samples);
+    }
+    wlk_table_add_note(table, "attacker", "%s, %u-byte blocks%s%s%s%s",
+                       wlk_attacker_name(ranking->attacker), model->block_bytes, accesses,
+                       config->lines > WLK_WARP_SIZE ? warps : "", choice, stop);
 }
 
 static void note_hex(wlk_table *table, const char *label, const uint8_t *bytes, size_t count) {
@@ -57,30 +64,55 @@ static void note_significant_bytes(wlk_table *table, const wlk_attack_result *re
     wlk_table_add_note(table, "unverified best guess", "%s (significant bytes of the last round's key)", hex);
 }
 
-static void note_keys(wlk_table *table, const wlk_attack_config *config,
-                      const wlk_attack_result *result, unsigned significant) {
-    if (result->verdict == WLK_KEY_VERIFIED) {
-        note_hex(table, "last round key", result->last_round_key, WLK_AES_BLOCK);
-        note_hex(table, "cipher key", result->key, result->key_bytes);
-        wlk_table_add_note(table, "verified", "yes, it encrypts a plaintext to its ciphertext");
+static void note_verified(wlk_table *table, const wlk_attack_result *result) {
+    unsigned searched = 0;
+    for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
+        searched += result->last_round.guess[byte] != result->last_round_key[byte];
+    }
+    note_hex(table, "last round key", result->last_round_key, WLK_AES_BLOCK);
+    note_hex(table, "cipher key", result->key, result->key_bytes);
+    wlk_table_add_note(table, "verified", "yes, it encrypts the first plaintext to its ciphertext");
+    if (searched) {
+        wlk_table_add_note(table, "search", "corrected %u of the 16 guesses above", searched);
+    }
+}
+
+/* Every byte of the last round key is significant, yet no cipher key is verified. */
+static void note_unverified(wlk_table *table, const wlk_attack_config *config,
+                            const wlk_attack_result *result) {
+    bool wrong = result->verdict == WLK_KEY_WRONG;
+    if (wrong && config->key_bits == 128) {
+        note_hex(table, "wrong best guess", result->last_round_key, WLK_AES_BLOCK);
+        wlk_table_add_note(table, "verified", "no, with this in its last round AES does not encrypt the first plaintext to its ciphertext");
         return;
     }
-    if (significant < WLK_AES_BLOCK) {
+    note_hex(table, "last round key", result->last_round_key, WLK_AES_BLOCK);
+    if (!wrong && result->key_bytes) {
+        note_hex(table, "cipher key", result->key, result->key_bytes);
+        wlk_table_add_note(table, "verified", "no, the dataset has no plaintexts%s",
+                           config->key_bits ? "" : "; 128 bits are assumed, see --key-bits");
+        return;
+    }
+    wlk_table_add_note(table, "verified", "no%s", config->key_bits ? "" : ", it is wrong for AES-128: the key is longer, or a byte or the first plaintext is wrong");
+    wlk_table_add_note(table, "missing",
+                       "the key of the round before, which AES-192 and AES-256 also need; it takes "
+                       "total times and about 16 times the samples that correlation needs for the last round");
+}
+
+static void note_keys(wlk_table *table, const wlk_attack_config *config,
+                      const wlk_attack_result *result, unsigned significant) {
+    if (result->candidates > 1) {
+        wlk_table_add_note(table, "keys tried", "%" PRIu64, result->candidates);
+    }
+    if (result->verdict == WLK_KEY_VERIFIED) {
+        note_verified(table, result);
+    } else if (significant == WLK_AES_BLOCK) {
+        note_unverified(table, config, result);
+    } else {
         if (significant > 0) {
             note_significant_bytes(table, result);
         }
         wlk_table_add_note(table, "result", "no key recovered");
-        return;
-    }
-    if (result->verdict == WLK_KEY_WRONG && config->key_bits == 128) {
-        note_significant_bytes(table, result);
-        wlk_table_add_note(table, "verified", "no, this guess is wrong: it does not encrypt the first plaintext to its ciphertext");
-        return;
-    }
-    note_hex(table, "last round key", result->last_round_key, WLK_AES_BLOCK);
-    if (result->verdict == WLK_KEY_UNCHECKED && result->key_bytes) {
-        note_hex(table, "cipher key", result->key, result->key_bytes);
-        wlk_table_add_note(table, "verified", "no, the dataset has no plaintexts");
     }
 }
 

@@ -1,6 +1,8 @@
 names = [
   'correlation',
   'enumerate',
+  'joint',
   'predictor',
   'rank',
+  'significance',
 ]

@@ -1,5 +1,6 @@
 names = [
   'agreement',
+  'attack',
   'leakage',
   'validation',
   'victim',

@@ -1,0 +1,127 @@
+#include "tests/support/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define KEY "2b7e151628aed2a6abf7158809cf4f3c"
+#define LAST_ROUND_KEY "d014f9a8c9ee2589e13f0cc8b6630ca6"
+#define COUNTED "simulate --timing count --key " KEY
+
+static wlk_table *table;
+
+static wlk_status attack(const char *path, const char *words) {
+    wlk_settings *settings = settings_from("%s", words);
+    wlk_table_destroy(table);
+    wlk_status status = wlk_attack(settings, path, &table, &failure);
+    wlk_settings_destroy(settings);
+    return status;
+}
+
+static const char *note(const char *label) {
+    const char *text = wlk_table_note(table, label);
+    return text ? text : "(none)";
+}
+
+static void assert_no_key(void) {
+    assert_string_equal(note("cipher key"), "(none)");
+    assert_string_equal(note("last round key"), "(none)");
+}
+
+static void assert_file_has(const char *path, const char *part) {
+    char *text = read_file(path);
+    assert_contains(text, part);
+    free(text);
+}
+
+TEST(a_dataset_alone_gives_the_key) {
+    assert_int_equal(warpleak(COUNTED " --samples 200 -o -"), 0);
+    assert_int_equal(rename("stdout", "bare.csv"), 0);
+    assert_int_equal(warpleak("attack - < bare.csv"), 0);
+    assert_file_has("stdout", "\nlast round key: " LAST_ROUND_KEY "\ncipher key: " KEY "\nverified: yes");
+    assert_file_has("stdout", "64-byte blocks (the best of 3 models)");
+}
+
+/* 250 launches in GPGPU-Sim: byte 0 hides the rest, and one launch pays an extra trip to L2. */
+TEST(recovers_the_key_from_gpgpu_sim) {
+    const char *path = source_path("tests/data/gpgpu_sim_caches_on.csv");
+    assert_ok(attack(path, "attacker=baseline block-bytes=128"));
+    assert_string_equal(note("significant bytes"), "1 of 16");
+    assert_near(wlk_table_number(table, 0, "guess"), 0xd0, 0);
+    assert_true(wlk_table_number(table, 0, "rho") < -0.9);
+    assert_contains(note("unverified best guess"), "d0......");
+    assert_no_key();
+    assert_ok(attack(path, ""));
+    assert_contains(note("attacker"), "joint, 128-byte blocks");
+    assert_string_equal(note("cipher key"), KEY);
+    assert_contains(note("verified"), "no, the dataset has no plaintexts");
+}
+
+TEST(constant_times_are_a_result) {
+    assert_int_equal(warpleak(COUNTED " --samples 50 --defense bcoal:16 -o flat.csv"), 0);
+    assert_ok(attack("flat.csv", ""));
+    assert_string_equal(note("result"), "no variation in the times");
+    assert_string_equal(wlk_table_text(table, 5, "guess"), "");
+    assert_string_equal(wlk_table_text(table, 5, "rho"), "");
+    assert_string_equal(wlk_table_text(table, 5, "significant"), "0");
+    assert_no_key();
+}
+
+TEST(the_record_informs_and_flags_override) {
+    assert_int_equal(warpleak(COUNTED " --samples 200 --defense fss:4 --block-bytes 32 -o fss.csv"), 0);
+    assert_ok(attack("fss.csv", ""));
+    assert_string_equal(note("attacker"), "joint, 32-byte blocks, expected accesses (the best of 2 models)");
+    assert_string_equal(note("cipher key"), KEY);
+    assert_ok(attack("fss.csv", "block-bytes=256 defense=none enumerate=10"));
+    assert_string_equal(note("attacker"), "joint, 256-byte blocks");
+    assert_string_equal(note("keys tried"), "10");
+    assert_no_key();
+    write_file("fss.ini", "[victim]\ndefense\n");
+    assert_fails(attack("fss.csv", ""), WLK_BAD_DATA, "fss.ini");
+}
+
+TEST(a_key_that_fails_its_check_is_not_shown_as_one) {
+    assert_int_equal(warpleak(COUNTED " --samples 200 -o bad.csv"), 0);
+    char *text = read_file("bad.csv");
+    char *plaintext = strchr(text, '\n');
+    for (int column = 0; column < 4; column++) {
+        plaintext = strchr(plaintext, ',') + 1;
+    }
+    *plaintext = *plaintext == '0' ? '1' : '0';
+    write_file("bad.csv", text);
+    free(text);
+    assert_ok(attack("bad.csv", "enumerate=0"));
+    assert_string_equal(note("wrong best guess"), LAST_ROUND_KEY);
+    assert_no_key();
+}
+
+TEST(too_little_for_a_long_key_says_what_is_missing) {
+    assert_int_equal(warpleak(COUNTED KEY " --samples 200 -o long.csv"), 0);
+    assert_ok(attack("long.csv", "enumerate=0 true-key=" KEY KEY));
+    assert_string_equal(note("true bytes ranked first"), "16 of 16");
+    assert_int_equal(strlen(note("last round key")), 32);
+    assert_string_equal(note("cipher key"), "(none)");
+    assert_contains(note("missing"), "round before");
+}
+
+TEST(scores_mark_the_true_key_and_spare_the_inputs) {
+    assert_int_equal(warpleak(COUNTED " --samples 200 -o data.csv"), 0);
+    assert_int_equal(warpleak(COUNTED " --samples 20 --format npy -o arrays"), 0);
+    assert_ok(attack("data.csv", "scores=rho.csv samples=180 true-key=" KEY));
+    assert_string_equal(note("samples"), "180");
+    assert_contains(note("true key rank"), "2^0.0 to 2^0.0");
+    assert_near(wlk_table_number(table, 1, "true_byte"), 0x14, 0);
+    assert_near(wlk_table_number(table, 1, "true_rank"), 1, 0);
+    assert_file_has("rho.csv", "byte,guess,rho,true\n0,0,");
+    assert_file_has("rho.csv", ",1\n15,167,");
+    assert_fails(attack("data.csv", "scores=./data.csv"), WLK_BAD_USAGE, "replace the input");
+    assert_fails(attack("data.csv", "scores=data.ini"), WLK_BAD_USAGE, "replace the input");
+    assert_fails(attack("arrays", "scores=arrays/ciphertext.npy"), WLK_BAD_USAGE, "replace the input");
+}
+
+RUN_TESTS(cmocka_unit_test(a_dataset_alone_gives_the_key),
+          cmocka_unit_test(recovers_the_key_from_gpgpu_sim),
+          cmocka_unit_test(constant_times_are_a_result),
+          cmocka_unit_test(the_record_informs_and_flags_override),
+          cmocka_unit_test(a_key_that_fails_its_check_is_not_shown_as_one),
+          cmocka_unit_test(too_little_for_a_long_key_says_what_is_missing),
+          cmocka_unit_test(scores_mark_the_true_key_and_spare_the_inputs))
