@@ -5,6 +5,8 @@ cli_sources = files(
   'leakage.c',
   'main.c',
   'plot.c',
+  'reproduce.c',
+  'run.c',
   'simulate.c',
   'terminal.c',
 )

@@ -110,14 +110,14 @@ wlk_status wlk_simulate_into(wlk_settings *settings, const char *path, wlk_sampl
 }
 
 void wlk_counters_tabulate(wlk_table *table, const wlk_settings *settings,
-                           const wlk_victim_totals *totals, bool name_the_case) {
+                           const wlk_victim_totals *totals, const char *caches) {
     bool cycles = wlk_choice(settings, WLK_SET_TIMING) == WLK_TIMING_CYCLE;
     for (wlk_counter id = 0; id < (cycles ? WLK_COUNTER_COUNT : WLK_COUNT_INSTRUCTIONS); id++) {
         const uint64_t *value = totals->counters.value[id];
         wlk_table_add_row(table);
-        if (name_the_case) {
+        if (caches) {
             wlk_table_put_text(table, "defense", "%s", wlk_text(settings, WLK_SET_DEFENSE));
-            wlk_table_put_text(table, "caches", "%s", wlk_text(settings, WLK_SET_CACHES));
+            wlk_table_put_text(table, "caches", "%s", caches);
         }
         wlk_table_put_text(table, "part", "%s", wlk_counter_part(id));
         wlk_table_put_text(table, "counter", "%s", wlk_counter_name(id));
@@ -127,13 +127,24 @@ void wlk_counters_tabulate(wlk_table *table, const wlk_settings *settings,
     }
 }
 
+void wlk_histogram_tabulate(wlk_table *table, const char *defense, const wlk_counters *counters) {
+    for (unsigned accesses = 1; accesses <= WLK_MAX_ACCESSES; accesses++) {
+        if (accesses <= WLK_WARP_SIZE || counters->loads_by_accesses[accesses] > 0) {
+            wlk_table_add_row(table);
+            wlk_table_put_text(table, "defense", "%s", defense);
+            wlk_table_put_number(table, "accesses", accesses);
+            wlk_table_put_text(table, "loads", "%" PRIu64, counters->loads_by_accesses[accesses]);
+        }
+    }
+}
+
 static wlk_status save_counters(const wlk_settings *settings, const char *dataset,
                                 const wlk_victim_totals *totals, wlk_error *error) {
     const char *path = wlk_text(settings, WLK_SET_COUNTERS);
     WLK_TRY(wlk_refuse_overwrite(dataset, path, error));
     WLK_TRY(wlk_refuse_overwrite(wlk_text(settings, WLK_SET_PLAINTEXTS), path, error));
     wlk_table *table = wlk_table_create();
-    wlk_counters_tabulate(table, settings, totals, false);
+    wlk_counters_tabulate(table, settings, totals, NULL);
     wlk_status status = wlk_table_save(table, path, error);
     wlk_table_destroy(table);
     return status;

@@ -12,8 +12,12 @@
 wlk_status wlk_simulate_into(wlk_settings *settings, const char *path, wlk_samples_fn *observe,
                              void *user, wlk_victim_totals *totals, wlk_error *error);
 
-/* Adds a row for each counter that the timing model keeps, if asked with its defense and caches. */
+/* Adds a row for each counter that the timing model keeps; with `caches`, the rows name the case.
+ */
 void wlk_counters_tabulate(wlk_table *table, const wlk_settings *settings,
-                           const wlk_victim_totals *totals, bool name_the_case);
+                           const wlk_victim_totals *totals, const char *caches);
+
+/* Adds the rows of a histogram: how many loads made each number of accesses. */
+void wlk_histogram_tabulate(wlk_table *table, const char *defense, const wlk_counters *counters);
 
 #endif

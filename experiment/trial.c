@@ -33,6 +33,29 @@ void wlk_trial_destroy(wlk_trial *trial) {
     free(trial);
 }
 
+wlk_status wlk_for_each_trial(uint64_t count, int threads, wlk_trial_fn *run, void *user,
+                              wlk_error *error) {
+    if (count == 1) {
+        return run(user, 0, threads, error);
+    }
+    wlk_status status = WLK_OK;
+    uint64_t failed = count; /* the lowest, so that the message does not depend on the threads */
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (uint64_t number = 0; number < count; number++) {
+        bool wanted = false;
+#pragma omp critical(wlk_trials)
+        wanted = number < failed;
+        wlk_error own;
+        wlk_status outcome = wanted ? run(user, number, 1, &own) : WLK_OK;
+#pragma omp critical(wlk_trials)
+        if (outcome != WLK_OK && number < failed) {
+            failed = number;
+            status = WLK_FAIL(error, outcome, "%s", own.message);
+        }
+    }
+    return status;
+}
+
 wlk_status wlk_trial_observe(void *trial, const wlk_samples *samples, wlk_error *error) {
     return wlk_attack_add(((wlk_trial *)trial)->state, samples, error);
 }

@@ -20,6 +20,11 @@ wlk_status wlk_trial_create(wlk_trial **trial, const wlk_settings *settings, uin
                             int threads, wlk_error *error);
 void wlk_trial_destroy(wlk_trial *trial);
 
+/* Runs trials 0 .. count - 1 in parallel. A lone trial gets all the threads. */
+typedef wlk_status wlk_trial_fn(void *user, uint64_t number, int threads, wlk_error *error);
+wlk_status wlk_for_each_trial(uint64_t count, int threads, wlk_trial_fn *run, void *user,
+                              wlk_error *error);
+
 /* A wlk_samples_fn. */
 wlk_status wlk_trial_observe(void *trial, const wlk_samples *samples, wlk_error *error);
 

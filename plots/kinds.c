@@ -75,6 +75,39 @@ static void reshape_leakage(const wlk_table *table, wlk_table *shaped, wlk_figur
     }
 }
 
+/* A measure of the RCoal schemes against their number of subwarps. */
+#define SWEEP(column, label, logarithmic)                 \
+    {                                                     \
+        .columns = "scheme subwarps " column, .figure = { \
+            .style = WLK_STYLE_LINES,                     \
+            .x = "subwarps",                              \
+            .log_x = true,                                \
+            .y = (column),                                \
+            .y_label = (label),                           \
+            .log_y = (logarithmic),                       \
+            .low = "low?",                                \
+            .high = "high?",                              \
+            .series = "scheme"                            \
+        }                                                 \
+    }
+
+/* A cost of each defense against the size of the plaintext. */
+#define COST(column, label)                                        \
+    {                                                              \
+        .columns = "defense caches lines low " column, .figure = { \
+            .style = WLK_STYLE_BARS,                               \
+            .x = "lines",                                          \
+            .x_label = "lines per sample",                         \
+            .y = (column),                                         \
+            .y_label = (label),                                    \
+            .low = "low",                                          \
+            .high = "high",                                        \
+            .series = "defense",                                   \
+            .panel = "caches",                                     \
+            .own_axes = true                                       \
+        }                                                          \
+    }
+
 /* The first entry whose columns are all there is taken. */
 static const kind kinds[] = {
     {.columns = "byte guess rho significant",
@@ -92,6 +125,40 @@ static const kind kinds[] = {
                 .panel = "byte",
                 .highlight = "true?",
                 .highlight_name = "true byte"}},
+    {.columns = "case guess rho true",
+     .figure = {.x = "guess",
+                .x_label = "guess of key byte 0",
+                .y = "rho",
+                .y_label = "correlation ρ",
+                .panel = "case",
+                .highlight = "true",
+                .highlight_name = "true byte"}},
+    SWEEP("rho", "mean correlation ρ of the true bytes", false),
+    SWEEP("slowdown", "slowdown (1 is none)", false),
+    SWEEP("relative_accesses", "accesses, relative to one subwarp", false),
+    SWEEP("rcoal_score", "RCoal_Score", true),
+    COST("slowdown", "slowdown (1 is none)"),
+    COST("relative_dram_accesses", "DRAM accesses, relative to no defense"),
+    {.columns = "part last_round_accesses cycles",
+     .figure = {.x = "last_round_accesses",
+                .x_label = "accesses in the last round",
+                .y = "cycles",
+                .y_label = "time (cycles)",
+                .panel = "part",
+                .own_axes = true}},
+    {.columns = "sizes subwarp_size drawn",
+     .figure = {.style = WLK_STYLE_HISTOGRAM,
+                .x = "subwarp_size",
+                .x_label = "threads in the subwarp",
+                .y = "drawn",
+                .y_label = "subwarps drawn",
+                .panel = "sizes"}},
+    {.columns = "id claim paper measured",
+     .figure = {.x = "id",
+                .x_label = "claim",
+                .y = "paper measured",
+                .y_label = "value (see the table for units)",
+                .log_y = true}},
     {.columns = "accesses loads",
      .figure = {.style = WLK_STYLE_HISTOGRAM,
                 .x = "accesses",

@@ -5,6 +5,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define RECORD_FORMAT "1"
@@ -101,6 +102,24 @@ wlk_status wlk_settings_load(wlk_settings *settings, const char *path, wlk_error
 
 wlk_status wlk_settings_load_public(wlk_settings *settings, const char *path, wlk_error *error) {
     return load_file(settings, path, (loader){.rank = WLK_RANK_RECORD, .public_only = true}, error);
+}
+
+static wlk_status spot_command(void *user, const wlk_ini_entry *entry, wlk_error *error) {
+    (void)error;
+    const char **sought = user;
+    if (*sought && strcmp(entry->section, "record") == 0 && strcmp(entry->name, "command") == 0 &&
+        strcmp(entry->value, *sought) == 0) {
+        *sought = NULL;
+    }
+    return WLK_OK;
+}
+
+bool wlk_is_record_of(const char *path, const char *job) {
+    struct stat info;
+    if (stat(path, &info) == 0 && S_ISREG(info.st_mode)) {
+        wlk_ini_read(path, NULL, spot_command, &job, NULL);
+    }
+    return job == NULL;
 }
 
 void wlk_settings_write_record(const wlk_settings *settings, const char *job, FILE *stream) {

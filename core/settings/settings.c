@@ -57,6 +57,24 @@ wlk_settings *wlk_settings_copy(const wlk_settings *settings) {
     return copy;
 }
 
+wlk_settings *wlk_settings_for_job(const wlk_settings *settings, const char *job) {
+    wlk_settings *copy = wlk_settings_copy(settings);
+    wlk_settings *defaults = wlk_settings_create();
+    if (!defaults) {
+        wlk_settings_destroy(copy);
+        return NULL;
+    }
+    for (wlk_setting id = 0; copy && id < WLK_SETTING_COUNT; id++) {
+        if (!wlk_setting_used(id, job)) {
+            wlk_entry dropped = copy->entries[id];
+            copy->entries[id] = defaults->entries[id];
+            defaults->entries[id] = dropped;
+        }
+    }
+    wlk_settings_destroy(defaults);
+    return copy;
+}
+
 wlk_status wlk_settings_store(wlk_settings *settings, wlk_setting id, const char *text, int rank,
                               const char *where, wlk_error *error) {
     wlk_entry entry = {.rank = rank};
@@ -131,6 +149,31 @@ wlk_status wlk_settings_put(wlk_settings *settings, wlk_setting id, wlk_error *e
                         wlk_setting_spec_of(id)->name);
     }
     return set(settings, id, value, error);
+}
+
+wlk_status wlk_settings_vary(const wlk_settings *settings, const char *words, wlk_settings **copy,
+                             wlk_error *error) {
+    *copy = wlk_settings_copy(settings);
+    char *text = strdup(words);
+    wlk_status status = *copy && text ? WLK_OK : WLK_FAIL_MEMORY(error);
+    char *rest = text;
+    for (char *name = NULL; status == WLK_OK && (name = strtok_r(rest, " ", &rest));) {
+        char *value = name + strcspn(name, "=");
+        if (*value) {
+            *value++ = '\0';
+        }
+        wlk_setting id = 0;
+        status = wlk_setting_find(name, &id, error);
+        if (status == WLK_OK) {
+            status = wlk_settings_apply(*copy, id, value, WLK_RANK_CALLER, NULL, error);
+        }
+    }
+    free(text);
+    if (status != WLK_OK) {
+        wlk_settings_destroy(*copy);
+        *copy = NULL;
+    }
+    return status;
 }
 
 void wlk_settings_on_progress(wlk_settings *settings, wlk_progress_fn *call, void *user) {

@@ -13,9 +13,16 @@ enum { WLK_MAX_KEY_BYTES = 32, WLK_MAX_WORD = 256 };
 /* NULL when memory runs out. */
 wlk_settings *wlk_settings_copy(const wlk_settings *settings);
 
+/* A copy with the defaults for whatever `job` does not read. NULL when memory runs out. */
+wlk_settings *wlk_settings_for_job(const wlk_settings *settings, const char *job);
+
 /* As wlk_settings_set, by id and with a formatted value. */
 wlk_status wlk_settings_put(wlk_settings *settings, wlk_setting id, wlk_error *error,
                             const char *format, ...) WLK_PRINTF(4, 5);
+
+/* A copy with "name=value" words applied. On failure `*copy` is NULL. */
+wlk_status wlk_settings_vary(const wlk_settings *settings, const char *words, wlk_settings **copy,
+                             wlk_error *error);
 
 /* Whether the value came from the caller, a file or a record, and is not a default. */
 bool wlk_given(const wlk_settings *settings, wlk_setting id);
@@ -57,6 +64,9 @@ void wlk_warn(const wlk_settings *settings, const char *format, ...) WLK_PRINTF(
 
 /* Takes from a record what an attacker may know, below whatever is already given. */
 wlk_status wlk_settings_load_public(wlk_settings *settings, const char *path, wlk_error *error);
+
+/* Whether the file is a record that `job` wrote. */
+bool wlk_is_record_of(const char *path, const char *job);
 
 /* Writes every setting that the results of `job` depend on. */
 void wlk_settings_write_record(const wlk_settings *settings, const char *job, FILE *stream);

@@ -90,7 +90,7 @@ wlk_status wlk_setting_find(const char *name, wlk_setting *id, wlk_error *error)
     return WLK_FAIL(error, WLK_BAD_USAGE, "unknown setting '%.60s'", name);
 }
 
-static bool used_by(wlk_setting id, const char *job) {
+bool wlk_setting_used(wlk_setting id, const char *job) {
     for (size_t i = 0; i < WLK_COUNT(jobs); i++) {
         if (strcmp(job, jobs[i]) == 0) {
             return specs[id].uses >> i & 1;
@@ -100,7 +100,7 @@ static bool used_by(wlk_setting id, const char *job) {
 }
 
 bool wlk_setting_recorded(wlk_setting id, const char *job) {
-    return used_by(id, job) && !(specs[id].uses & UNRECORDED);
+    return wlk_setting_used(id, job) && !(specs[id].uses & UNRECORDED);
 }
 
 bool wlk_setting_public(wlk_setting id) {
@@ -113,7 +113,7 @@ bool wlk_setting_hardware(wlk_setting id) {
 
 const char *wlk_setting_info(const char *job, size_t index, wlk_info info) {
     for (wlk_setting id = 0; id < WLK_SETTING_COUNT; id++) {
-        if (used_by(id, job) && index-- == 0) {
+        if (wlk_setting_used(id, job) && index-- == 0) {
             const wlk_setting_spec *spec = &specs[id];
             const char *fields[] = {spec->name, spec->group, spec->values, spec->initial,
                                     spec->help};

@@ -44,6 +44,9 @@ const wlk_setting_spec *wlk_setting_spec_of(wlk_setting id);
 /* Takes '_' for '-' and either case. The message for an unknown name offers the nearest one. */
 wlk_status wlk_setting_find(const char *name, wlk_setting *id, wlk_error *error);
 
+/* Whether `job` reads the setting. */
+bool wlk_setting_used(wlk_setting id, const char *job);
+
 /* Whether a record of `job` holds the setting. */
 bool wlk_setting_recorded(wlk_setting id, const char *job);
 

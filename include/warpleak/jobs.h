@@ -24,6 +24,10 @@ WLK_API wlk_status wlk_leakage(const wlk_settings *settings, wlk_table **result,
 WLK_API wlk_status wlk_run(const wlk_settings *settings, const char *folder, wlk_table **result,
                            wlk_error *error);
 
+/* The papers' tables and figures in `folder`, and one row for each of their claims. */
+WLK_API wlk_status wlk_reproduce(const wlk_settings *settings, const char *folder,
+                                 wlk_table **result, wlk_error *error);
+
 /* Draws the result table in the CSV file `path`. `figure` ends in .svg, .png or .pdf. */
 WLK_API wlk_status wlk_plot(const wlk_settings *settings, const char *path, const char *figure,
                             wlk_error *error);

@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include "core/settings/settings.h"
 #include "core/text.h"
 
 #include <ftw.h>
@@ -60,15 +61,12 @@ wlk_settings *settings_from(const char *format, ...) {
     va_start(arguments, format);
     char *words = wlk_vformat(format, arguments);
     va_end(arguments);
-    wlk_settings *settings = wlk_settings_create();
-    assert_non_null(settings);
+    wlk_settings *defaults = wlk_settings_create();
+    wlk_settings *settings = NULL;
+    assert_non_null(defaults);
     assert_non_null(words);
-    for (char *word = strtok(words, " "); word; word = strtok(NULL, " ")) {
-        char *equals = strchr(word, '=');
-        assert_non_null(equals);
-        *equals = '\0';
-        assert_ok(wlk_settings_set(settings, word, equals + 1, &failure));
-    }
+    assert_ok(wlk_settings_vary(defaults, words, &settings, &failure));
+    wlk_settings_destroy(defaults);
     free(words);
     return settings;
 }

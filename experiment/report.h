@@ -1,0 +1,33 @@
+/* A folder of result tables, each with its figure beside it. */
+#ifndef WLK_EXPERIMENT_REPORT_H
+#define WLK_EXPERIMENT_REPORT_H
+
+#include "core/settings/settings.h"
+#include "datasets/table.h"
+
+typedef struct {
+    const wlk_settings *settings;
+    const char *job, *folder;
+    bool no_gnuplot; /* and the user has been told */
+} wlk_report;
+
+/* Creates the folder. Fails if closing the report would replace a file of the user's own. */
+wlk_status wlk_report_open(wlk_report *report, const wlk_settings *settings, const char *job,
+                           const char *folder, wlk_error *error);
+
+/* Writes record.ini, which runs the job again. */
+wlk_status wlk_report_close(const wlk_report *report, wlk_error *error);
+
+/* The path of `name` + `ending`, whose folder now exists. The caller frees `*path`. */
+wlk_status wlk_report_path(const wlk_report *report, const char *name, const char *ending,
+                           char **path, wlk_error *error);
+
+/* Writes NAME.csv and, unless `title` is NULL, the table's figure. `name` may have a folder. */
+wlk_status wlk_report_save(wlk_report *report, const char *name, const wlk_table *table,
+                           const char *title, wlk_error *error);
+
+/* The same if `status` is success. Destroys the table either way, and returns the outcome. */
+wlk_status wlk_report_take(wlk_report *report, const char *name, wlk_table *table,
+                           const char *title, wlk_status status, wlk_error *error);
+
+#endif

@@ -1,0 +1,247 @@
+/* The whole story in one job: each defense is simulated, attacked and priced. */
+#include "core/text.h"
+#include "experiment/report.h"
+#include "experiment/simulate.h"
+#include "experiment/subwarp_sweep.h"
+#include "gpu/config.h"
+#include "warpleak/jobs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_SAMPLES = 1000, SWEEP_KEYS = 4, SWEEP_SHARE = 16 };
+
+#define CACHES_OFF "caches=off l1=off l2=off l1-mshrs=off l2-mshrs=off"
+
+typedef struct {
+    const char *label; /* "" with count timing, where caches play no part */
+    const char *words;
+} cache_mode;
+
+typedef struct {
+    const wlk_settings *settings;
+    wlk_report report;
+    uint64_t samples;
+    char *defenses;
+    cache_mode modes[2];
+    size_t mode_count;
+    wlk_table *summary, *histogram, *counters;
+} comparison;
+
+static wlk_status case_settings(const comparison *job, const cache_mode *mode, const char *defense,
+                                wlk_settings **settings, wlk_error *error) {
+    char *words = wlk_format("%s defense=%s samples=%" PRIu64, mode->words, defense, job->samples);
+    wlk_status status =
+        words ? wlk_settings_vary(job->settings, words, settings, error) : WLK_FAIL_MEMORY(error);
+    free(words);
+    return status;
+}
+
+/* Runs `samples` launches of a defense without keeping them; none just checks the settings. */
+static wlk_status rehearse(const comparison *job, const cache_mode *mode, const char *defense,
+                           uint64_t samples, wlk_victim_totals *totals, wlk_error *error) {
+    wlk_settings *settings = NULL;
+    wlk_victim *victim = NULL;
+    wlk_status status = case_settings(job, mode, defense, &settings, error);
+    if (status == WLK_OK) {
+        status = wlk_victim_create(&victim, settings, 0, wlk_threads(settings), error);
+    }
+    if (status == WLK_OK) {
+        status = wlk_victim_feed(victim, samples, NULL, NULL, error);
+        wlk_victim_get_totals(victim, totals);
+    }
+    wlk_victim_destroy(victim);
+    wlk_settings_destroy(settings);
+    return status;
+}
+
+static wlk_status plan(comparison *job, wlk_error *error) {
+    const wlk_settings *settings = job->settings;
+    WLK_TRY(wlk_sample_count(settings, DEFAULT_SAMPLES, &job->samples, error));
+    unsigned blocks = WLK_AES_TABLE_BYTES / wlk_unsigned(settings, WLK_SET_BLOCK_BYTES);
+    unsigned bucket = blocks < WLK_WARP_SIZE ? blocks : WLK_WARP_SIZE;
+    job->defenses = wlk_given(settings, WLK_SET_DEFENSE)
+                        ? strdup(wlk_text(settings, WLK_SET_DEFENSE))
+                        : wlk_format("none rcoal:4 rcoal:32 bcoal:%u bcoal:1,%u", bucket, bucket);
+    if (!job->defenses) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    if (wlk_choice(settings, WLK_SET_TIMING) == WLK_TIMING_COUNT) {
+        job->modes[job->mode_count++] = (cache_mode){"", ""};
+    } else if (wlk_given(settings, WLK_SET_CACHES)) {
+        job->modes[job->mode_count++] = (cache_mode){wlk_text(settings, WLK_SET_CACHES), ""};
+    } else {
+        job->modes[job->mode_count++] = (cache_mode){"off", CACHES_OFF};
+        job->modes[job->mode_count++] = (cache_mode){"on", ""};
+    }
+    char defense[WLK_MAX_WORD];
+    for (const char *list = job->defenses; wlk_next_word(&list, defense);) {
+        WLK_TRY(rehearse(job, &job->modes[0], defense, 0, &(wlk_victim_totals){0}, error));
+    }
+    return WLK_OK;
+}
+
+/* "rcoal-4_caches-on": a name that every file system and LaTeX take. */
+static char *case_name(const char *folder, const char *defense, const cache_mode *mode) {
+    char *name =
+        wlk_format("%s/%s%s%s", folder, defense, *mode->label ? "_caches-" : "", mode->label);
+    for (char *c = name; c && (c = strpbrk(c, ":,+"));) {
+        *c = '-';
+    }
+    return name;
+}
+
+static void add_summary_row(comparison *job, const char *defense, const cache_mode *mode,
+                            const wlk_trial *trial, double cycles, double undefended) {
+    wlk_table *table = job->summary;
+    const wlk_attack_result *result = &trial->result;
+    unsigned significant = 0;
+    for (size_t byte = 0; byte < WLK_AES_BLOCK; byte++) {
+        significant += result->last_round.significant[byte];
+    }
+    wlk_table_add_row(table);
+    wlk_table_put_text(table, "defense", "%s", defense);
+    wlk_table_put_text(table, "caches", "%s", mode->label);
+    wlk_table_put_text(table, "attacker", "%s", wlk_text(job->settings, WLK_SET_ATTACKER));
+    wlk_table_put_text(table, "samples", "%" PRIu64, job->samples);
+    wlk_table_put_number(table, "bytes_recovered", trial->grade.bytes_recovered);
+    wlk_table_put_number(table, "bytes_significant", significant);
+    wlk_table_put_number(table, "rho", wlk_trial_mean_abs_rho(trial));
+    wlk_table_put_number(table, "slowdown", cycles / undefended);
+    wlk_table_put_number(table, "mean_cycles", cycles / (double)job->samples);
+    wlk_table_put_text(table, "attacker_used", "%s",
+                       result->varied ? wlk_attacker_name(result->last_round.attacker) : "");
+    wlk_table_put_text(table, "outcome", "%s",
+                       result->verdict == WLK_KEY_VERIFIED ? "key recovered"
+                       : !result->varied                   ? "no variation in the times"
+                       : significant > 0                   ? "some bytes leak"
+                                                           : "no significant byte");
+    if (result->verdict == WLK_KEY_VERIFIED && !wlk_table_note(table, "cipher key")) {
+        char hex[2 * WLK_MAX_KEY_BYTES + 1];
+        wlk_hex_encode(result->key, result->key_bytes, hex);
+        wlk_table_add_note(table, "cipher key", "%s", hex);
+    }
+}
+
+static wlk_status save_scores(comparison *job, const char *defense, const cache_mode *mode,
+                              const wlk_trial *trial, wlk_error *error) {
+    char *name = case_name("scores", defense, mode);
+    char *title = wlk_format("%s%s%s, %" PRIu64 " samples", defense,
+                             *mode->label ? ", caches " : "", mode->label, job->samples);
+    wlk_status status =
+        wlk_report_take(&job->report, name, wlk_attack_scores(&trial->result, &trial->grade),
+                        trial->result.varied ? title : NULL,
+                        name && title ? WLK_OK : WLK_FAIL_MEMORY(error), error);
+    free(name);
+    free(title);
+    return status;
+}
+
+static wlk_status simulate_and_attack(comparison *job, wlk_settings *settings,
+                                      const cache_mode *mode, wlk_trial *trial,
+                                      wlk_victim_totals *totals, wlk_error *error) {
+    wlk_defense defense;
+    WLK_TRY(wlk_defense_of(settings, &defense, error));
+    char *name = case_name("datasets", defense.name, mode);
+    char *path = NULL;
+    wlk_status status =
+        name ? wlk_report_path(&job->report, name, "csv", &path, error) : WLK_FAIL_MEMORY(error);
+    if (status == WLK_OK) {
+        status = wlk_simulate_into(settings, path, wlk_trial_observe, trial, totals, error);
+    }
+    free(name);
+    free(path);
+    return status == WLK_OK ? wlk_trial_conclude(trial, true, error) : status;
+}
+
+/* `undefended` has no launches until a case needs it. */
+static wlk_status run_case(comparison *job, const cache_mode *mode, const char *word,
+                           wlk_victim_totals *undefended, wlk_error *error) {
+    wlk_settings *settings = NULL;
+    wlk_trial *trial = NULL;
+    wlk_victim_totals totals;
+    WLK_TRY(case_settings(job, mode, word, &settings, error));
+    wlk_status status = wlk_trial_create(&trial, settings, 0, wlk_threads(settings), error);
+    if (status == WLK_OK) {
+        status = simulate_and_attack(job, settings, mode, trial, &totals, error);
+    }
+    const char *defense = wlk_text(settings, WLK_SET_DEFENSE);
+    if (status == WLK_OK && strcmp(defense, "none") == 0) {
+        *undefended = totals;
+    } else if (status == WLK_OK && undefended->launches == 0) {
+        status = rehearse(job, mode, "none", job->samples, undefended, error);
+    }
+    if (status == WLK_OK) {
+        add_summary_row(job, defense, mode, trial, (double)totals.cycles,
+                        (double)undefended->cycles);
+        wlk_counters_tabulate(job->counters, settings, &totals, mode->label);
+        if (mode == job->modes) {
+            wlk_histogram_tabulate(job->histogram, defense, &totals.counters);
+        }
+        status = save_scores(job, defense, mode, trial, error);
+    }
+    wlk_trial_destroy(trial);
+    wlk_settings_destroy(settings);
+    return status;
+}
+
+static wlk_status sweep_subwarps(comparison *job, wlk_error *error) {
+    const cache_mode *mode = &job->modes[0];
+    wlk_study study = {.settings = job->settings,
+                       .keys = SWEEP_KEYS,
+                       .task = "sweeping subwarps",
+                       .expected = WLK_SWEEP_CASES,
+                       .error = error};
+    char words[128];
+    char title[128];
+    wlk_subwarp_sweep sweep = {&study, job->samples / SWEEP_SHARE + 2, words, WLK_RCOAL_SCHEMES};
+    snprintf(words, sizeof words, "%s attacker=expected", mode->words);
+    snprintf(title, sizeof title, "%s%s%sexpected attacker, %d keys of %" PRIu64 " samples",
+             *mode->label ? "caches " : "", mode->label, *mode->label ? ", " : "", SWEEP_KEYS,
+             sweep.samples);
+    wlk_table *table = wlk_sweep_table(&sweep, WLK_MEASURE_RHO, "rho");
+    wlk_status status =
+        wlk_report_take(&job->report, "subwarps_rho", table, title, study.status, error);
+    table = wlk_sweep_table(&sweep, WLK_MEASURE_CYCLES, "slowdown");
+    status = wlk_report_take(&job->report, "subwarps_slowdown", table, title, status, error);
+    wlk_study_release(&study);
+    return status;
+}
+
+static wlk_status compare(comparison *job, const char *folder, wlk_error *error) {
+    WLK_TRY(plan(job, error));
+    WLK_TRY(wlk_report_open(&job->report, job->settings, "run", folder, error));
+    for (const cache_mode *mode = job->modes; mode < job->modes + job->mode_count; mode++) {
+        wlk_victim_totals undefended = {0};
+        char defense[WLK_MAX_WORD];
+        for (const char *list = job->defenses; wlk_next_word(&list, defense);) {
+            WLK_TRY(run_case(job, mode, defense, &undefended, error));
+        }
+    }
+    if (!wlk_given(job->settings, WLK_SET_DEFENSE)) {
+        WLK_TRY(sweep_subwarps(job, error));
+    }
+    WLK_TRY(wlk_report_save(&job->report, "accesses", job->histogram, "Accesses per load", error));
+    WLK_TRY(wlk_report_save(&job->report, "counters", job->counters, NULL, error));
+    WLK_TRY(wlk_report_save(&job->report, "summary", job->summary, "Cost against security", error));
+    wlk_table_hide(job->summary, "mean_cycles attacker_used");
+    wlk_table_add_note(
+        job->summary, "rho",
+        "mean size over the true bytes; slowdown is against no defense with the same caches");
+    wlk_table_add_note(job->summary, "datasets, tables and figures", "%s", folder);
+    return wlk_report_close(&job->report, error);
+}
+
+wlk_status wlk_run(const wlk_settings *settings, const char *folder, wlk_table **result,
+                   wlk_error *error) {
+    comparison job = {.settings = settings,
+                      .summary = wlk_table_create(),
+                      .histogram = wlk_table_create(),
+                      .counters = wlk_table_create()};
+    wlk_status status = compare(&job, folder, error);
+    free(job.defenses);
+    wlk_table_destroy(job.histogram);
+    wlk_table_destroy(job.counters);
+    return wlk_table_finish(job.summary, status, result, error);
+}
