@@ -17,36 +17,6 @@ typedef struct wlk_event wlk_event;
 /* An event is the first member of its owner, so a handler casts it back. */
 typedef void wlk_event_fn(wlk_machine *machine, wlk_event *event);
 
-struct wlk_event {
-    wlk_event *next, *previous; /* NULL while it is not scheduled */
-    uint64_t step;              /* 2 * cycle + phase */
-    wlk_event_fn *fire;
-};
-
-enum { WLK_WHEEL_SLOTS = 2048 };
-
-typedef struct {
-    uint64_t now; /* in cycles */
-    uint64_t step;
-    size_t pending;
-    uint64_t occupied[WLK_WHEEL_SLOTS / 64];
-    wlk_event slots[WLK_WHEEL_SLOTS]; /* the heads of circular lists */
-} wlk_events;
-
-void wlk_events_init(wlk_events *events);
-
-/* Sets the clock to 0. Nothing may be pending. */
-void wlk_events_restart(wlk_events *events);
-
-/* An arrival at `cycle`, or as soon as possible if that has passed. */
-void wlk_events_arrive(wlk_events *events, wlk_event *event, uint64_t cycle, wlk_event_fn *fire);
-
-/* Makes a unit act no later than `cycle`, but never twice in one. WLK_NEVER does nothing. */
-void wlk_events_wake(wlk_events *events, wlk_event *unit, uint64_t cycle);
-
-/* Takes the next event and moves the clock to it. NULL if there is none. */
-wlk_event *wlk_events_next(wlk_events *events);
-
 static inline uint64_t wlk_later(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
@@ -54,5 +24,83 @@ static inline uint64_t wlk_later(uint64_t a, uint64_t b) {
 static inline uint64_t wlk_sooner(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
+
+struct wlk_event {
+    wlk_event *next; /* in its slot */
+    uint64_t step;   /* 2 * cycle + phase; for a unit, 0 while it is not scheduled */
+    wlk_event_fn *fire;
+};
+
+enum { WLK_WHEEL_SLOTS = 1024 };
+
+/* Ready when zeroed. */
+typedef struct {
+    uint64_t now; /* in cycles */
+    uint64_t step;
+    size_t pending;
+    bool stopped; /* set by a handler to end the run early */
+    uint64_t occupied[WLK_WHEEL_SLOTS / 64];
+    struct {
+        wlk_event *first, *last;
+    } slots[WLK_WHEEL_SLOTS];
+} wlk_events;
+
+/* Sets the clock to 0. Nothing may be pending. */
+static inline void wlk_events_restart(wlk_events *events) {
+    events->now = events->step = 0;
+}
+
+static inline void wlk_events_insert(wlk_events *events, wlk_event *event, uint64_t step) {
+    size_t slot = step % WLK_WHEEL_SLOTS;
+    event->step = step;
+    event->next = NULL;
+    *(events->slots[slot].first ? &events->slots[slot].last->next : &events->slots[slot].first) =
+        event;
+    events->slots[slot].last = event;
+    events->occupied[slot / 64] |= UINT64_C(1) << slot % 64;
+    events->pending++;
+}
+
+void wlk_events_cancel(wlk_events *events, wlk_event *event);
+
+/* An arrival at `cycle`, or as soon as possible if that has passed. */
+static inline void wlk_events_arrive(wlk_events *events, wlk_event *event, uint64_t cycle,
+                                     wlk_event_fn *fire) {
+    event->fire = fire;
+    wlk_events_insert(events, event, wlk_later(2 * cycle, events->step + events->step % 2));
+}
+
+/*
+ * What one unit does reaches another in the next cycle, whichever of them acts first. So this is
+ * the first step at which a unit can act in `cycle` or later.
+ */
+static inline uint64_t wlk_events_turn(const wlk_events *events, uint64_t cycle) {
+    return wlk_later(2 * cycle + 1, events->step + 1 + events->step % 2);
+}
+
+/* Makes a unit act no later than `cycle`, but never twice in one. WLK_NEVER does nothing. */
+static inline void wlk_events_wake(wlk_events *events, wlk_event *unit, uint64_t cycle) {
+    uint64_t step = wlk_events_turn(events, cycle);
+    if (cycle == WLK_NEVER || (unit->step && unit->step <= step)) {
+        return;
+    }
+    if (unit->step) {
+        wlk_events_cancel(events, unit);
+    }
+    wlk_events_insert(events, unit, step);
+}
+
+/* If nothing else is pending, moves the clock so that the acting unit can go straight on. */
+static inline bool wlk_events_skip(wlk_events *events, uint64_t cycle) {
+    if (events->pending > 0 || cycle == WLK_NEVER || events->stopped) {
+        return false;
+    }
+    events->step = wlk_events_turn(events, cycle);
+    events->now = events->step / 2;
+    return true;
+}
+
+/* Fires events until none is left or one stops the run. */
+void wlk_events_run(wlk_events *events, wlk_machine *machine);
 
 #endif

@@ -26,11 +26,12 @@ static uint8_t whole_line(const wlk_level *level) {
 static wlk_request *send_on(wlk_level *level, const wlk_request *cause, uint64_t address,
                             uint8_t sectors, bool write) {
     wlk_request *request = wlk_pool_take(level->pool);
-    *request = (wlk_request){.address = address,
-                             .pc = cause->pc,
-                             .sectors = sectors,
-                             .traffic = cause->traffic,
-                             .write = write};
+    request->parent = NULL;
+    request->address = address;
+    request->pc = cause->pc;
+    request->sectors = sectors;
+    request->traffic = cause->traffic;
+    request->write = write;
     wlk_queue_push(&level->outgoing, request);
     return request;
 }

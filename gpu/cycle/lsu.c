@@ -17,6 +17,7 @@ static bool serve(wlk_machine *machine, wlk_sm *sm) {
     wlk_lsu_entry *entry = &lsu->entries[lsu->first];
     wlk_access access = entry->accesses.items[entry->served];
     if (!wlk_pool_reserve(&machine->pool)) {
+        lsu->l1.stalled = true;
         return false;
     }
     unsigned offset = (unsigned)access.address & (lsu->l1.config.line_bytes - 1);
@@ -41,7 +42,7 @@ static bool serve(wlk_machine *machine, wlk_sm *sm) {
         lsu->stalled_since = WLK_NEVER;
     }
     if (++entry->served == entry->accesses.count) {
-        lsu->first = (lsu->first + 1) % machine->config.core.lsu_queue;
+        lsu->first = lsu->first + 1 < machine->config.core.lsu_queue ? lsu->first + 1 : 0;
         if (lsu->count-- == machine->config.core.lsu_queue) {
             sm->next_issue = now;
         }

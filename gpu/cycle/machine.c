@@ -9,7 +9,6 @@ wlk_machine *wlk_machine_create(const wlk_gpu_config *config) {
     }
     machine->config = *config;
     machine->slice_count = config->dram.channels * config->dram.slices;
-    wlk_events_init(&machine->events);
     machine->sms = calloc(config->core.sms, sizeof *machine->sms);
     machine->slices = calloc(machine->slice_count, sizeof *machine->slices);
     machine->channels = calloc(config->dram.channels, sizeof *machine->channels);
@@ -118,11 +117,7 @@ wlk_status wlk_machine_run(wlk_machine *machine, wlk_launch *launch) {
     for (unsigned i = 0; wlk_sm_take_block(machine, &machine->sms[i]);) {
         i = (i + 1) % core->sms;
     }
-    wlk_event *event = NULL;
-    while (machine->status == WLK_OK && !machine->pool.exhausted &&
-           (event = wlk_events_next(&machine->events))) {
-        event->fire(machine, event);
-    }
+    wlk_events_run(&machine->events, machine);
     WLK_TRY(machine->status);
     if (machine->pool.exhausted) {
         return WLK_FAIL_MEMORY(launch->error);

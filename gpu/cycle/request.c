@@ -8,7 +8,7 @@ struct wlk_slab {
 };
 
 bool wlk_pool_grow(wlk_pool *pool) {
-    struct wlk_slab *slab = calloc(1, sizeof *slab);
+    struct wlk_slab *slab = pool->exhausted ? NULL : calloc(1, sizeof *slab);
     if (!slab) {
         pool->exhausted = true;
         return false;

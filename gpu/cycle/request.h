@@ -64,7 +64,7 @@ typedef struct {
     wlk_request *free;
     size_t free_count;
     struct wlk_slab *slabs;
-    bool exhausted; /* memory ran out, and the launch must fail */
+    bool exhausted; /* memory ran out: the machine runs dry, and the launch fails */
 } wlk_pool;
 
 bool wlk_pool_grow(wlk_pool *pool);

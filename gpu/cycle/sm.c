@@ -97,6 +97,7 @@ static void issue_to_lsu(wlk_machine *machine, wlk_sm *sm, unsigned slot) {
                                      &entry->accesses, &machine->counters, launch->error);
     if (status != WLK_OK) {
         machine->status = status;
+        machine->events.stopped = true;
     }
     unsigned count = entry->accesses.count;
     if (count == 0) {
@@ -178,8 +179,8 @@ static void schedule(wlk_machine *machine, wlk_sm *sm, wlk_scheduler *scheduler)
     }
 }
 
-static void tick(wlk_machine *machine, wlk_event *event) {
-    wlk_sm *sm = (wlk_sm *)event;
+/* Does one cycle's work, and returns the next cycle that is known to have any. */
+static uint64_t act(wlk_machine *machine, wlk_sm *sm) {
     uint64_t now = machine->events.now;
     bool was_idle = sm->lsu.count == 0;
     uint64_t next = was_idle && !sm->lsu.l1.outgoing.head ? WLK_NEVER : wlk_lsu_step(machine, sm);
@@ -188,7 +189,7 @@ static void tick(wlk_machine *machine, wlk_event *event) {
         unsigned waiting = sm->lsu.count;
         unsigned count = machine->config.core.schedulers;
         /* The schedulers take turns at going first, for a free place in the load/store unit. */
-        unsigned turn = (unsigned)(now % count);
+        unsigned turn = (unsigned)((count & (count - 1)) == 0 ? now & (count - 1) : now % count);
         for (unsigned i = 0; i < count; i++, turn = turn + 1 < count ? turn + 1 : 0) {
             if (sm->schedulers[turn].count > 0) {
                 schedule(machine, sm, &sm->schedulers[turn]);
@@ -196,7 +197,15 @@ static void tick(wlk_machine *machine, wlk_event *event) {
         }
         next = waiting == 0 && sm->lsu.count > 0 ? now + 1 : next;
     }
-    wlk_events_wake(&machine->events, event, wlk_sooner(next, sm->next_issue));
+    return wlk_sooner(next, sm->next_issue);
+}
+
+static void tick(wlk_machine *machine, wlk_event *event) {
+    uint64_t next = 0;
+    do {
+        next = act(machine, (wlk_sm *)event);
+    } while (wlk_events_skip(&machine->events, next));
+    wlk_events_wake(&machine->events, event, next);
 }
 
 bool wlk_sm_init(wlk_machine *machine, wlk_sm *sm) {
