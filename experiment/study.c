@@ -117,7 +117,8 @@ const wlk_case *wlk_study_case(wlk_study *study, uint64_t samples, const char *f
     char *words = wlk_vformat(format, arguments);
     va_end(arguments);
     for (const wlk_case *known = study->cases; words && known; known = known->next) {
-        if (known->samples == samples && strcmp(known->words, words) == 0) {
+        if (known->samples == samples && known->keys >= study->keys &&
+            strcmp(known->words, words) == 0) {
             free(words);
             return known;
         }

@@ -87,6 +87,8 @@ static void reshape_leakage(const wlk_table *table, wlk_table *shaped, wlk_figur
             .log_y = (logarithmic),                       \
             .low = "low?",                                \
             .high = "high?",                              \
+            .predicted = "exact?",                        \
+            .predicted_name = "with the exact ρ",         \
             .series = "scheme"                            \
         }                                                 \
     }

@@ -1,6 +1,8 @@
 /* The figures of the dissertation's chapter 3, where caches and MSHRs are off throughout. */
-#include "analysis/metrics.h"
+#include "experiment/leakage.h"
 #include "experiment/reproduce/papers.h"
+
+#include <math.h>
 
 static wlk_status add_launches(wlk_table *table, const wlk_papers *papers, wlk_error *error) {
     wlk_settings *settings = NULL;
@@ -48,6 +50,19 @@ static wlk_table *size_distributions(const wlk_papers *papers) {
     return table;
 }
 
+/* The replay attacker's rho against the last round's accesses. */
+static double exact_rho(const wlk_subwarp_sweep *sweep, unsigned scheme, unsigned subwarps) {
+    char name[WLK_MAX_WORD];
+    wlk_defense defense;
+    wlk_leakage_figures exact;
+    snprintf(name, sizeof name, "%s:%u", wlk_rcoal_schemes[scheme], subwarps);
+    bool known =
+        wlk_defense_parse(name, sweep->study->settings, WLK_WARP_SIZE, &defense, NULL) == WLK_OK &&
+        wlk_defense_leakage(&defense, WLK_WARP_SIZE, 16, WLK_WARP_SIZE, false, &exact, NULL) ==
+            WLK_OK;
+    return known ? exact.last_round.replay : NAN;
+}
+
 /* Equation 3.7 from the measured means. With 32 subwarps nothing is predicted, so rho is 0. */
 static wlk_table *scores(const wlk_subwarp_sweep *sweep, double time_exponent) {
     wlk_table *table = wlk_table_create();
@@ -62,6 +77,9 @@ static wlk_table *scores(const wlk_subwarp_sweep *sweep, double time_exponent) {
             wlk_table_put_number(table, "subwarps", subwarps);
             wlk_table_put_number(table, "rcoal_score",
                                  wlk_rcoal_score(rho, time, 1, time_exponent));
+            wlk_table_put_number(
+                table, "exact",
+                wlk_rcoal_score(exact_rho(sweep, scheme, subwarps), time, 1, time_exponent));
         }
     }
     return table;
@@ -88,6 +106,9 @@ static void one_warp(wlk_papers *papers) {
     wlk_papers_save(papers, "dissertation/figure-3-7b",
                     wlk_sweep_table(&fss, WLK_MEASURE_RHO, "rho"),
                     "Figure 3.7b: FSS against the baseline attacker");
+    wlk_papers_save(papers, "dissertation/figure-3-15",
+                    wlk_sweep_table(&all, WLK_MEASURE_RHO, "rho"),
+                    "Figure 3.15: the replay attacker");
     scatter(papers, "dissertation/figure-3-8", "fss:2 fss:4 fss:8 fss:16", all.words,
             "Figure 3.8: FSS against an attacker who knows it");
     wlk_papers_save(papers, "dissertation/figure-3-9", size_distributions(papers),
@@ -98,9 +119,6 @@ static void one_warp(wlk_papers *papers) {
             "Figure 3.13: RSS against the replay attacker");
     scatter(papers, "dissertation/figure-3-14", "rss+rts:2 rss+rts:4 rss+rts:8 rss+rts:16",
             all.words, "Figure 3.14: RSS+RTS against the replay attacker");
-    wlk_papers_save(papers, "dissertation/figure-3-15",
-                    wlk_sweep_table(&all, WLK_MEASURE_RHO, "rho"),
-                    "Figure 3.15: the replay attacker");
     wlk_papers_save(papers, "dissertation/figure-3-16a",
                     wlk_sweep_table(&all, WLK_MEASURE_ACCESSES, "relative_accesses"),
                     "Figure 3.16a: accesses");

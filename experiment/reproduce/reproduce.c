@@ -15,18 +15,23 @@ void wlk_papers_save(wlk_papers *papers, const char *name, wlk_table *table, con
 
 void wlk_papers_scatter(wlk_papers *papers, wlk_table *table, wlk_scale scale, const char *defenses,
                         const char *words, const char *caption) {
+    uint64_t keys = papers->study.keys;
+    papers->study.keys = 1; /* the figure shows the first */
     for (char defense[WLK_MAX_WORD]; wlk_next_word(&defenses, defense);) {
         const wlk_case *measured = wlk_study_case(&papers->study, wlk_scaled(papers, scale),
                                                   "defense=%s %s", defense, words);
         for (unsigned guess = 0; measured && guess < WLK_GUESSES; guess++) {
             wlk_table_add_row(table);
-            wlk_table_put_text(table, "case", "%s%s", defense, caption);
+            wlk_table_put_text(table, "case", "%s%s%s", defense, caption,
+                               isnan(measured->values[0][WLK_MEASURE_RHO]) ? " (constant time)"
+                                                                           : "");
             wlk_table_put_number(table, "samples", (double)measured->samples);
             wlk_table_put_number(table, "guess", guess);
             wlk_table_put_number(table, "rho", measured->first_byte_rho[guess]);
             wlk_table_put_number(table, "true", guess == measured->first_byte);
         }
     }
+    papers->study.keys = keys;
 }
 
 void wlk_papers_judge(wlk_papers *papers, const wlk_claim *claim, wlk_interval measured,
@@ -71,9 +76,9 @@ static wlk_status reproduce(wlk_papers *papers, const wlk_settings *settings, co
     WLK_TRY(wlk_sample_count(settings, DEFAULT_SAMPLES, &papers->samples, error));
     WLK_TRY(wlk_report_open(&papers->report, settings, "reproduce", folder, error));
     wlk_papers_tables(papers);
+    wlk_papers_claims(papers);
     wlk_papers_rcoal_figures(papers);
     wlk_papers_bcoal_figures(papers);
-    wlk_papers_claims(papers);
     WLK_TRY(papers->study.status);
     WLK_TRY(
         wlk_report_save(&papers->report, "claims", papers->claims, "The papers' claims", error));
