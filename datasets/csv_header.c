@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LINES_TRIED = 100, BYTES_TRIED = 1 << 20, STEADY_ROWS = 20 };
+enum { ROWS_TRIED = 100, LINES_TRIED = 10000, BYTES_TRIED = 1 << 20, STEADY_ROWS = 20 };
 enum { KNOWN_WEIGHT = 4 * WLK_MAX_COLUMNS, SURE = 2 * KNOWN_WEIGHT };
 
 typedef struct {
@@ -27,7 +27,7 @@ static bool peek(wlk_csv *csv, char delimiter) {
 }
 
 static bool peek_content(wlk_csv *csv, char delimiter) {
-    for (int i = 0; i < LINES_TRIED && peek(csv, delimiter); i++) {
+    for (int i = 0; i < ROWS_TRIED && peek(csv, delimiter); i++) {
         if (csv->row->filled > 0 && !csv->row->comment) {
             return true;
         }
@@ -60,13 +60,17 @@ static size_t rate(wlk_csv *csv, char delimiter, wlk_known_fn *known) {
     return comment && !numbers ? 0 : score + numbers;
 }
 
-/* time:plaintext:ciphertext */
+/* time:plaintext:ciphertext, even if damaged: a bad first row must not pass for a title. */
 static bool is_bare_row(const wlk_row *row) {
-    uint8_t block[16];
-    size_t count = 0;
-    return row->count == 3 && !row->comment && is_number(row->cells[0].text) &&
-           !wlk_cell_hex(row->cells[1].text, row->cells[1].length, block, sizeof block, &count) &&
-           count >= sizeof block;
+    bool text = false;
+    for (size_t i = 1; i < row->count; i++) {
+        uint8_t block[16];
+        size_t count = 0;
+        text |=
+            !wlk_cell_hex(row->cells[i].text, row->cells[i].length, block, sizeof block, &count) &&
+            count >= sizeof block;
+    }
+    return text && !row->comment && (row->count == 3 || is_number(row->cells[0].text));
 }
 
 static wlk_status keep_names(wlk_csv *csv, bool bare, wlk_error *error) {
@@ -87,7 +91,7 @@ static wlk_status keep_names(wlk_csv *csv, bool bare, wlk_error *error) {
 static char find_decimal_mark(wlk_csv *csv) {
     bool point = false;
     bool comma = false;
-    for (int rows = 0; rows < LINES_TRIED && csv->lines.place.offset < BYTES_TRIED &&
+    for (int rows = 0; rows < ROWS_TRIED && csv->lines.place.offset < BYTES_TRIED &&
                        peek_content(csv, csv->delimiter);
          rows++) {
         for (size_t i = 0; i < csv->row->count; i++) {
@@ -115,7 +119,8 @@ static bool is_steady(wlk_csv *csv, char delimiter) {
 static bool search(wlk_csv *csv, wlk_known_fn *known, candidate *best) {
     wlk_lines *lines = &csv->lines;
     char delimiters[] = ",;\t:";
-    for (int tried = 0; tried < LINES_TRIED && lines->place.offset < BYTES_TRIED;) {
+    for (int tried = 0; tried < ROWS_TRIED && lines->place.number < LINES_TRIED &&
+                        lines->place.offset < BYTES_TRIED;) {
         wlk_lines_place start = lines->place;
         size_t before = best->score;
         for (const char *delimiter = delimiters; *delimiter; delimiter++) {

@@ -31,21 +31,21 @@ static void squeeze(const char *name, char squeezed[WLK_MAX_NAME]) {
     *out = '\0';
 }
 
-static bool listed(const char *list, const char *word, size_t length) {
+static bool listed(const char *list, const char *word) {
     char framed[WLK_MAX_NAME + 2];
-    snprintf(framed, sizeof framed, "|%.*s|", (int)length, word);
+    snprintf(framed, sizeof framed, "|%s|", word);
     return strstr(list, framed) != NULL;
 }
 
 static meaning meaning_of(const char *name) {
-    enum { LONGEST = 24 };
     char word[WLK_MAX_NAME];
     squeeze(name, word);
-    size_t length = strlen(word);
-    for (meaning each = 0; length <= LONGEST && each < WLK_COUNT(spellings); each++) {
-        for (size_t stem = 2; stem <= length; stem++) {
-            if (listed(spellings[each].stems, word, stem) &&
-                listed(spellings[each].endings, word + stem, length - stem)) {
+    for (meaning each = 0; each < WLK_COUNT(spellings); each++) {
+        size_t length = 0;
+        for (const char *stem = spellings[each].stems + 1; *stem; stem += length + 1) {
+            length = strcspn(stem, "|");
+            if (*stem == *word && strncmp(stem, word, length) == 0 &&
+                listed(spellings[each].endings, word + length)) {
                 return each;
             }
         }

@@ -23,4 +23,6 @@ foreach folder : ['core', 'aes', 'gpu', 'workloads', 'defense', 'analysis', 'att
   endforeach
 endforeach
 
+subdir('fuzz')
+
 test('layers', find_program('layers.sh'), args: meson.project_source_root(), suite: 'design')

@@ -52,6 +52,8 @@ TEST(bad_cells) {
 
 TEST(ragged_rows_and_open_quotes) {
     refused(START "2\n", "in.csv:3: column 2 (ct): the row has 1 cell, not 2");
+    refused("x:" A ":" A "\n2:" A ":" A "\n", "in.csv:1: column 1 (time): 'x' is not");
+    refused("1:" A "\n2:" A ":" A "\n", "in.csv:1: column 3 (ciphertext): the row has 2 cells");
     refused(START "2,5," A "\n", "in.csv:3: the row has 3 cells, not 2");
     refused("time,ct,note\n1," A ",\"a\nb\"\n2\n", "in.csv:4:");
     refused("time,ct,note\n1," A ",\"a\n2," A ",\"b\",\n",

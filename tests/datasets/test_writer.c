@@ -125,6 +125,17 @@ TEST(the_record_follows_its_dataset) {
     assert_fails(write_made("-", "dataset-format=npy", WLK_OK), WLK_BAD_USAGE, "standard output");
 }
 
+TEST(standard_output_has_no_record_and_warns_of_an_old_one) {
+    const char *simulate = "simulate --timing count --samples 2 --lines 1 -o";
+    assert_int_equal(warpleak("%s - > shell.csv", simulate), 0);
+    assert_int_equal(files_like("shell.*") + files_like("-*"), 1);
+    assert_int_equal(warpleak("%s shell.csv", simulate), 0);
+    assert_int_equal(warpleak("%s - > shell.csv", simulate), 0);
+    assert_file_has("stderr", "shell.ini is the record of an earlier dataset");
+    assert_int_equal(warpleak("%s - > /dev/full", simulate), 1);
+    assert_file_has("stderr", "standard output: cannot write: No space left");
+}
+
 TEST(a_users_own_file_is_kept) {
     make_samples(1, 2, 1);
     write_file("mine.ini", "[general]\nseed = 5\n");
@@ -209,6 +220,7 @@ TEST(an_interrupted_writer_publishes_nothing) {
 
 RUN_TESTS(cmocka_unit_test(both_formats_are_exact), cmocka_unit_test(what_is_written_reads_back),
           cmocka_unit_test(the_record_follows_its_dataset),
+          cmocka_unit_test(standard_output_has_no_record_and_warns_of_an_old_one),
           cmocka_unit_test(a_users_own_file_is_kept),
           cmocka_unit_test(links_and_permissions_are_kept),
           cmocka_unit_test(a_failure_leaves_the_old_dataset_whole),

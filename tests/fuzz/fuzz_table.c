@@ -1,0 +1,34 @@
+/* From a CSV table to the script of its figure, in which no text may run a command. */
+#include "datasets/table.h"
+#include "plots/figure.h"
+#include "tests/fuzz/fuzz.h"
+
+static void check_script(wlk_status status) {
+    FILE *file = status == WLK_OK ? fopen("figure.gp", "r") : NULL;
+    for (int c = 0; file && (c = fgetc(file)) != EOF;) {
+        require(c != '`' && c != '@');
+    }
+    require(!file || fclose(file) == 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    store("input.csv", data, size);
+    const wlk_settings *settings = settings_for(size);
+    wlk_table *table = NULL;
+    if (wlk_table_load(&table, "input.csv", settings, NULL) == WLK_OK) {
+        bool no_gnuplot = true;
+        check_script(wlk_figure_draw_kind(table, NULL, "figure.svg", settings, &no_gnuplot, NULL));
+        wlk_figure figure = {.style = (wlk_style)(size / 2 % 4),
+                             .x = wlk_table_column(table, 0),
+                             .y = wlk_table_column(table, 1),
+                             .series = wlk_table_column(table, 2),
+                             .panel = wlk_table_column(table, 3),
+                             .label = wlk_table_column(table, 4),
+                             .log_x = size / 8 % 2,
+                             .log_y = size / 16 % 2,
+                             .own_axes = size / 32 % 2};
+        check_script(wlk_figure_draw(table, &figure, "figure.svg", settings, &no_gnuplot, NULL));
+    }
+    wlk_table_destroy(table);
+    return 0;
+}
