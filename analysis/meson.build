@@ -5,4 +5,5 @@ sources += files(
   'leakage.c',
   'metrics.c',
   'occupancy.c',
+  'success.c',
 )

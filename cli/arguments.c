@@ -5,11 +5,14 @@
 #include <string.h>
 #include <strings.h>
 
+enum { LIST_BYTES = 4096 };
+
 typedef struct {
     const command *self;
     invocation *call;
     char **next, **end;
-    char defenses[8192]; /* --defense adds up where other flags replace */
+    /* These add up when repeated, where other flags replace. */
+    char defenses[LIST_BYTES], attackers[LIST_BYTES], sweep[LIST_BYTES];
     wlk_error *error;
 } parser;
 
@@ -47,6 +50,16 @@ static bool is_switch_word(const char *word) {
     return false;
 }
 
+static bool extend(parser *in, char list[LIST_BYTES], const char *word) {
+    size_t used = strlen(list);
+    if (used + strlen(word) + 2 > LIST_BYTES) {
+        misuse(in, "too many values, from '%.60s' on", word);
+        return false;
+    }
+    snprintf(list + used, LIST_BYTES - used, "%s%s", used ? " " : "", word);
+    return true;
+}
+
 static wlk_status apply(parser *in, const char *name, const char *value) {
     invocation *call = in->call;
     if (strcmp(name, "output") == 0) {
@@ -62,13 +75,15 @@ static wlk_status apply(parser *in, const char *name, const char *value) {
                    ? WLK_OK
                    : misuse(in, "format: '%s' is not one of table|csv", value);
     }
-    if (strcmp(name, "defense") == 0 && *value) {
-        size_t used = strlen(in->defenses);
-        if (used + strlen(value) + 2 > sizeof in->defenses) {
-            return misuse(in, "too many defenses");
-        }
-        snprintf(in->defenses + used, sizeof in->defenses - used, " %s", value);
-        value = in->defenses;
+    char *list = !strcmp(name, "defense") ? in->defenses
+                 : !strcmp(name, "sweep") ? in->sweep
+                                          : NULL;
+    if (list && *value) {
+        return extend(in, list, value) ? wlk_settings_set(call->settings, name, list, in->error)
+                                       : WLK_BAD_USAGE;
+    }
+    if (strcmp(name, "attacker") == 0 && !extend(in, in->attackers, value)) {
+        return WLK_BAD_USAGE;
     }
     name = strcmp(name, "format") == 0 ? in->self->format_of : name;
     return wlk_settings_set(call->settings, name, value, in->error);
@@ -129,9 +144,17 @@ wlk_status parse_arguments(const command *self, int count, char **words, invocat
             return status;
         }
     }
+    if (strchr(in.attackers, ' ') && values_of(self, "sweep")) {
+        char axis[LIST_BYTES + 16];
+        snprintf(axis, sizeof axis, "attacker=%s", in.attackers);
+        if (apply(&in, "sweep", axis) != WLK_OK) {
+            return WLK_BAD_USAGE;
+        }
+    }
     if (self->input && !call->input) {
         return misuse(&in, "name the %s to read; see --help", self->input);
     }
-    return self->output && !call->output ? misuse(&in, "-o %s is missing; see --help", self->output)
-                                         : WLK_OK;
+    return self->output && !self->output_optional && !call->output
+               ? misuse(&in, "-o %s is missing; see --help", self->output)
+               : WLK_OK;
 }

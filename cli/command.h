@@ -19,8 +19,9 @@ typedef struct {
     const char *summary;     /* for the list of commands */
     const char *description; /* lines that end in newlines, as do the examples */
     const char *examples;
-    const char *input;     /* such as "FILE"; NULL if it takes none */
-    const char *output;    /* what -o names; NULL if it takes none */
+    const char *input;  /* such as "FILE"; NULL if it takes none */
+    const char *output; /* what -o names; NULL if it takes none */
+    bool output_optional;
     const char *format_of; /* the setting that --format stands for; NULL for the table's format */
     wlk_status (*run)(const invocation *call, wlk_table **result, wlk_error *error);
 } command;

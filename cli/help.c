@@ -37,9 +37,12 @@ static bool print_settings(const char *job, bool hardware) {
 }
 
 void print_help(const command *self, bool hardware) {
-    printf("usage: warpleak %s%s%s%s%s [flags]\n", self->name, self->input ? " " : "",
-           self->input ? self->input : "", self->output ? " -o " : "",
-           self->output ? self->output : "");
+    printf("usage: warpleak %s%s%s", self->name, self->input ? " " : "",
+           self->input ? self->input : "");
+    if (self->output) {
+        printf(self->output_optional ? " [-o %s]" : " -o %s", self->output);
+    }
+    puts(" [flags]");
     if (hardware) {
         print_settings(self->name, true);
         return;

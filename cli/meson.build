@@ -1,6 +1,7 @@
 cli_sources = files(
   'arguments.c',
   'attack.c',
+  'evaluate.c',
   'help.c',
   'leakage.c',
   'main.c',
@@ -9,4 +10,5 @@ cli_sources = files(
   'run.c',
   'simulate.c',
   'terminal.c',
+  'tvla.c',
 )

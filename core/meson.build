@@ -13,6 +13,7 @@ sources += files(
   'settings/ini.c',
   'settings/read.c',
   'settings/settings.c',
+  'settings/sweep.c',
   'settings/table.c',
   'settings/value.c',
   'text.c',

@@ -1,6 +1,9 @@
 sources += files(
   'attack.c',
   'attack_report.c',
+  'evaluate.c',
+  'evaluate_table.c',
+  'grid.c',
   'leakage.c',
   'leakage_table.c',
   'plot.c',
@@ -15,5 +18,6 @@ sources += files(
   'study.c',
   'subwarp_sweep.c',
   'trial.c',
+  'tvla.c',
   'victim.c',
 )

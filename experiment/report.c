@@ -2,7 +2,6 @@
 
 #include "core/text.h"
 #include "datasets/output.h"
-#include "plots/figure.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,25 +47,38 @@ wlk_status wlk_report_close(const wlk_report *report, wlk_error *error) {
     return wlk_output_close(&output, WLK_OK, error);
 }
 
+wlk_status wlk_report_draw(wlk_report *report, const char *name, const wlk_table *table,
+                           const wlk_figure *figure, const char *title, wlk_error *error) {
+    const char *format = wlk_text(report->settings, WLK_SET_FIGURES);
+    if (strcmp(format, "none") == 0) {
+        return WLK_OK;
+    }
+    char *path = NULL;
+    wlk_error cause;
+    wlk_status status = wlk_report_path(report, name, format, &path, &cause);
+    if (status == WLK_OK) {
+        status = figure ? wlk_figure_draw(table, figure, path, report->settings,
+                                          &report->no_gnuplot, &cause)
+                        : wlk_figure_draw_kind(table, title, path, report->settings,
+                                               &report->no_gnuplot, &cause);
+    }
+    free(path);
+    /* A table that does not fit a figure, say for its many series, is a result all the same. */
+    if (status == WLK_BAD_DATA || status == WLK_BAD_USAGE) {
+        wlk_warn(report->settings, "no figure %s: %s", name, cause.message);
+        return WLK_OK;
+    }
+    return status == WLK_OK ? WLK_OK : WLK_FAIL(error, status, "%s", cause.message);
+}
+
 wlk_status wlk_report_save(wlk_report *report, const char *name, const wlk_table *table,
                            const char *title, wlk_error *error) {
-    const char *format = wlk_text(report->settings, WLK_SET_FIGURES);
-    char *csv = NULL;
-    char *figure = NULL;
-    wlk_status status = wlk_report_path(report, name, "csv", &csv, error);
-    if (status == WLK_OK) {
-        status = wlk_table_save(table, csv, error);
-    }
-    if (status == WLK_OK && title && strcmp(format, "none") != 0) {
-        status = wlk_report_path(report, name, format, &figure, error);
-    }
-    if (status == WLK_OK && figure) {
-        status = wlk_figure_draw_kind(table, title, figure, report->settings, &report->no_gnuplot,
-                                      error);
-    }
-    free(csv);
-    free(figure);
-    return status;
+    char *path = NULL;
+    wlk_status status = wlk_report_path(report, name, "csv", &path, error);
+    status = status == WLK_OK ? wlk_table_save(table, path, error) : status;
+    free(path);
+    return status == WLK_OK && title ? wlk_report_draw(report, name, table, NULL, title, error)
+                                     : status;
 }
 
 wlk_status wlk_report_take(wlk_report *report, const char *name, wlk_table *table,

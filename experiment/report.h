@@ -4,6 +4,7 @@
 
 #include "core/settings/settings.h"
 #include "datasets/table.h"
+#include "plots/figure.h"
 
 typedef struct {
     const wlk_settings *settings;
@@ -26,7 +27,12 @@ wlk_status wlk_report_path(const wlk_report *report, const char *name, const cha
 wlk_status wlk_report_save(wlk_report *report, const char *name, const wlk_table *table,
                            const char *title, wlk_error *error);
 
-/* The same if `status` is success. Destroys the table either way, and returns the outcome. */
+/* Draws NAME's figure from a description, or without one by the table's kind and `title`. */
+wlk_status wlk_report_draw(wlk_report *report, const char *name, const wlk_table *table,
+                           const wlk_figure *figure, const char *title, wlk_error *error);
+
+/* As wlk_report_save if `status` is success. Destroys the table either way, and returns the
+ * outcome. */
 wlk_status wlk_report_take(wlk_report *report, const char *name, wlk_table *table,
                            const char *title, wlk_status status, wlk_error *error);
 

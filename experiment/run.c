@@ -38,24 +38,6 @@ static wlk_status case_settings(const comparison *job, const cache_mode *mode, c
     return status;
 }
 
-/* Runs `samples` launches of a defense without keeping them; none just checks the settings. */
-static wlk_status rehearse(const comparison *job, const cache_mode *mode, const char *defense,
-                           uint64_t samples, wlk_victim_totals *totals, wlk_error *error) {
-    wlk_settings *settings = NULL;
-    wlk_victim *victim = NULL;
-    wlk_status status = case_settings(job, mode, defense, &settings, error);
-    if (status == WLK_OK) {
-        status = wlk_victim_create(&victim, settings, 0, wlk_threads(settings), error);
-    }
-    if (status == WLK_OK) {
-        status = wlk_victim_feed(victim, samples, NULL, NULL, error);
-        wlk_victim_get_totals(victim, totals);
-    }
-    wlk_victim_destroy(victim);
-    wlk_settings_destroy(settings);
-    return status;
-}
-
 static wlk_status plan(comparison *job, wlk_error *error) {
     const wlk_settings *settings = job->settings;
     WLK_TRY(wlk_sample_count(settings, DEFAULT_SAMPLES, &job->samples, error));
@@ -77,7 +59,10 @@ static wlk_status plan(comparison *job, wlk_error *error) {
     }
     char defense[WLK_MAX_WORD];
     for (const char *list = job->defenses; wlk_next_word(&list, defense);) {
-        WLK_TRY(rehearse(job, &job->modes[0], defense, 0, &(wlk_victim_totals){0}, error));
+        char words[WLK_MAX_WORD + 16];
+        wlk_victim_totals unused;
+        snprintf(words, sizeof words, "defense=%s", defense);
+        WLK_TRY(wlk_victim_rehearse(settings, words, 0, &unused, error));
     }
     return WLK_OK;
 }
@@ -170,7 +155,7 @@ static wlk_status run_case(comparison *job, const cache_mode *mode, const char *
     if (status == WLK_OK && strcmp(defense, "none") == 0) {
         *undefended = totals;
     } else if (status == WLK_OK && undefended->launches == 0) {
-        status = rehearse(job, mode, "none", job->samples, undefended, error);
+        status = wlk_victim_rehearse(settings, "defense=none", job->samples, undefended, error);
     }
     if (status == WLK_OK) {
         add_summary_row(job, defense, mode, trial, (double)totals.cycles,

@@ -240,3 +240,19 @@ void wlk_victim_get_totals(const wlk_victim *victim, wlk_victim_totals *totals) 
         wlk_counters_add(&totals->counters, &own->counters);
     }
 }
+
+wlk_status wlk_victim_rehearse(const wlk_settings *settings, const char *words, uint64_t count,
+                               wlk_victim_totals *totals, wlk_error *error) {
+    wlk_settings *varied = NULL;
+    wlk_victim *victim = NULL;
+    WLK_TRY(wlk_settings_vary(settings, words, &varied, error));
+    wlk_status status =
+        wlk_victim_create(&victim, varied, 0, count ? wlk_threads(varied) : 1, error);
+    if (status == WLK_OK) {
+        status = wlk_victim_feed(victim, count, NULL, NULL, error);
+        wlk_victim_get_totals(victim, totals);
+    }
+    wlk_victim_destroy(victim);
+    wlk_settings_destroy(varied);
+    return status;
+}

@@ -47,4 +47,8 @@ wlk_status wlk_victim_feed(wlk_victim *victim, uint64_t count, wlk_samples_fn *o
 
 void wlk_victim_get_totals(const wlk_victim *victim, wlk_victim_totals *totals);
 
+/* The totals of `count` launches with these "name=value" words applied. 0 just checks them. */
+wlk_status wlk_victim_rehearse(const wlk_settings *settings, const char *words, uint64_t count,
+                               wlk_victim_totals *totals, wlk_error *error);
+
 #endif

@@ -2,7 +2,9 @@
 #include "core/gpu_models.h"
 #include "core/settings/ini.h"
 #include "core/settings/store.h"
+#include "core/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -41,6 +43,21 @@ static wlk_status visit_heading(loader *load, const wlk_ini_entry *entry, wlk_er
     return WLK_OK;
 }
 
+/* A line of [sweep] adds to the "sweep" setting. */
+static wlk_status add_axis(loader *load, wlk_setting id, const wlk_ini_entry *entry,
+                           wlk_error *error) {
+    const wlk_entry *sweep = &load->settings->entries[WLK_SET_SWEEP];
+    const char *earlier =
+        load->seen[WLK_SET_SWEEP] && sweep->rank == load->rank ? sweep->value.text : "";
+    char *text = wlk_format("%s %s=%s", earlier, wlk_setting_spec_of(id)->name, entry->value);
+    load->seen[WLK_SET_SWEEP] = true;
+    wlk_status status = text ? wlk_settings_apply(load->settings, WLK_SET_SWEEP, text, load->rank,
+                                                  entry->where, error)
+                             : WLK_FAIL_MEMORY(error);
+    free(text);
+    return status;
+}
+
 static wlk_status visit(void *user, const wlk_ini_entry *entry, wlk_error *error) {
     loader *load = user;
     if (!load->gpu_file && strcmp(entry->section, "record") == 0) {
@@ -59,12 +76,17 @@ static wlk_status visit(void *user, const wlk_ini_entry *entry, wlk_error *error
     if (load->public_only && !wlk_setting_public(id)) {
         return WLK_OK;
     }
+    if (!load->gpu_file && strcasecmp(entry->section, "sweep") == 0) {
+        return add_axis(load, id, entry, error);
+    }
+    int rank =
+        load->rank - (load->record && strcmp(entry->section, "gpu") == 0 ? WLK_BELOW_GPU : 0);
     const char *where = load->built_in ? NULL : entry->where;
     /* A record spells out its hardware, so the GPU file that it names may be long gone. */
     if (load->public_only || (load->record && id == WLK_SET_GPU && !built_in_gpu(entry->value))) {
-        return wlk_settings_store(load->settings, id, entry->value, load->rank, where, error);
+        return wlk_settings_store(load->settings, id, entry->value, rank, where, error);
     }
-    return wlk_settings_apply(load->settings, id, entry->value, load->rank, where, error);
+    return wlk_settings_apply(load->settings, id, entry->value, rank, where, error);
 }
 
 static wlk_status read_gpu(wlk_settings *settings, const char *gpu, int rank, wlk_error *error) {
@@ -122,21 +144,40 @@ bool wlk_is_record_of(const char *path, const char *job) {
     return job == NULL;
 }
 
+/* Hardware that a GPU implies keeps that standing in a record, so that a sweep can replace it. */
+static const char *section_of(const wlk_settings *settings, wlk_setting id) {
+    int rank = settings->entries[id].rank;
+    bool chosen = (rank == WLK_RANK_FILE || rank == WLK_RANK_CALLER) &&
+                  rank >= settings->entries[WLK_SET_SWEEP].rank;
+    return wlk_setting_hardware(id) && !chosen ? "gpu" : wlk_setting_spec_of(id)->group;
+}
+
+static void write_section(const wlk_settings *settings, const char *job, const char *section,
+                          FILE *stream) {
+    bool started = false;
+    for (wlk_setting id = 0; id < WLK_SETTING_COUNT; id++) {
+        if (wlk_setting_recorded(id, job) && *wlk_text(settings, id) &&
+            strcmp(section_of(settings, id), section) == 0) {
+            if (!started) {
+                fprintf(stream, "\n[%s]\n", section);
+                started = true;
+            }
+            wlk_ini_write(stream, wlk_setting_spec_of(id)->name, wlk_text(settings, id));
+        }
+    }
+}
+
 void wlk_settings_write_record(const wlk_settings *settings, const char *job, FILE *stream) {
-    const char *group = "record";
-    fprintf(stream, "[%s]\n", group);
+    fputs("[record]\n", stream);
     wlk_ini_write(stream, "format-version", RECORD_FORMAT);
     wlk_ini_write(stream, "program-version", WLK_VERSION);
     wlk_ini_write(stream, "command", job);
+    const char *group = "";
     for (wlk_setting id = 0; id < WLK_SETTING_COUNT; id++) {
-        const wlk_setting_spec *spec = wlk_setting_spec_of(id);
-        if (!wlk_setting_recorded(id, job) || !*wlk_text(settings, id)) {
-            continue;
+        if (strcmp(group, wlk_setting_spec_of(id)->group) != 0) {
+            group = wlk_setting_spec_of(id)->group;
+            write_section(settings, job, group, stream);
         }
-        if (strcmp(group, spec->group) != 0) {
-            group = spec->group;
-            fprintf(stream, "\n[%s]\n", group);
-        }
-        wlk_ini_write(stream, spec->name, wlk_text(settings, id));
     }
+    write_section(settings, job, "gpu", stream);
 }

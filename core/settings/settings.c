@@ -98,6 +98,9 @@ wlk_status wlk_settings_store(wlk_settings *settings, wlk_setting id, const char
 wlk_status wlk_settings_apply(wlk_settings *settings, wlk_setting id, const char *text, int rank,
                               const char *where, wlk_error *error) {
     WLK_TRY(wlk_settings_store(settings, id, text, rank, where, error));
+    if (id == WLK_SET_SWEEP) {
+        return wlk_sweep_check(text, error);
+    }
     if (id == WLK_SET_GPU) {
         return wlk_settings_apply_gpu(settings, text, rank - WLK_BELOW_GPU, error);
     }

@@ -37,6 +37,9 @@ wlk_status wlk_settings_apply(wlk_settings *settings, wlk_setting id, const char
 wlk_status wlk_settings_apply_gpu(wlk_settings *settings, const char *gpu, int rank,
                                   wlk_error *error);
 
+/* Checks every name and value in the text of a sweep. */
+wlk_status wlk_sweep_check(const char *text, wlk_error *error);
+
 /* Moves `draft` into `settings` if `status` is success, frees the other, and returns `status`. */
 wlk_status wlk_settings_commit(wlk_settings *settings, wlk_settings *draft, wlk_status status);
 

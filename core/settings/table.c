@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* In the order of the bits below. */
-static const char *const jobs[] = {"simulate", "attack", "leakage", "run", "reproduce", "plot"};
+static const char *const jobs[] = {"simulate",  "attack", "leakage",  "run",
+                                   "reproduce", "plot",   "evaluate", "tvla"};
 
 enum {
     SIMULATE = 1 << 0,
@@ -15,9 +16,11 @@ enum {
     RUN = 1 << 3,
     REPRODUCE = 1 << 4,
     PLOT = 1 << 5,
-    VICTIM = SIMULATE | RUN, /* jobs whose victim the user describes */
+    EVALUATE = 1 << 6,
+    TVLA = 1 << 7,
+    VICTIM = SIMULATE | RUN | EVALUATE | TVLA, /* jobs whose victim the user describes */
     EMULATING = VICTIM | REPRODUCE,
-    ATTACKING = ATTACK | RUN,
+    ATTACKING = ATTACK | RUN | EVALUATE,
     PUBLIC = 1 << 16,    /* an attacker may read it from a record */
     UNRECORDED = 1 << 17 /* it has no effect on results */
 };

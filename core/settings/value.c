@@ -95,7 +95,7 @@ void wlk_value_tidy_list(char *text) {
             gap = true;
             continue;
         }
-        if (gap && out > text && !strchr(",(:+", out[-1]) && !strchr(",():+", *in)) {
+        if (gap && out > text && !strchr(",(:+=", out[-1]) && !strchr(",():+=", *in)) {
             *out++ = ' ';
         }
         gap = false;

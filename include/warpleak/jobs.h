@@ -24,6 +24,16 @@ WLK_API wlk_status wlk_leakage(const wlk_settings *settings, wlk_table **result,
 WLK_API wlk_status wlk_run(const wlk_settings *settings, const char *folder, wlk_table **result,
                            wlk_error *error);
 
+/*
+ * Success rate and guessing entropy over fresh keys: a row for each defense, point of the sweep and
+ * number of samples. `folder` gets the table and its figures; it may be NULL.
+ */
+WLK_API wlk_status wlk_evaluate(const wlk_settings *settings, const char *folder,
+                                wlk_table **result, wlk_error *error);
+
+/* Fixed-against-random leakage tests, with rows as for wlk_evaluate. */
+WLK_API wlk_status wlk_tvla(const wlk_settings *settings, wlk_table **result, wlk_error *error);
+
 /* The papers' tables and figures in `folder`, and one row for each of their claims. */
 WLK_API wlk_status wlk_reproduce(const wlk_settings *settings, const char *folder,
                                  wlk_table **result, wlk_error *error);

@@ -1,0 +1,22 @@
+#include "command.h"
+
+static wlk_status run(const invocation *call, wlk_table **result, wlk_error *error) {
+    return wlk_evaluate(call->settings, call->output, result, error);
+}
+
+const command evaluate_command = {
+    .name = "evaluate",
+    .summary = "measure how many samples an attacker needs, over many keys",
+    .description =
+        "Simulates and attacks 20 fresh keys, or --trials, and gives the success rate with its "
+        "95%\n"
+        "interval and the guessing entropy after each number in --samples "
+        "(100,200,500,1000,2000).\n"
+        "--defense, --attacker and --sweep can be repeated. DIR gets the table and its figures.\n",
+    .examples =
+        "  warpleak evaluate --timing count --defense none --defense rcoal:4 --samples 150,500\n"
+        "  warpleak evaluate --sweep 'caches=off on' --attacker baseline --attacker joint -o lab\n",
+    .output = "DIR",
+    .output_optional = true,
+    .run = run,
+};

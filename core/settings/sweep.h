@@ -1,0 +1,23 @@
+/* The "sweep" setting, such as "lines=32 64 caches=off on": settings and the values they take. */
+#ifndef WLK_CORE_SETTINGS_SWEEP_H
+#define WLK_CORE_SETTINGS_SWEEP_H
+
+#include "core/settings/settings.h"
+
+typedef struct {
+    wlk_setting id;
+    size_t count;
+    const char *values; /* the first of `count` words, within the setting's text */
+} wlk_sweep_axis;
+
+/*
+ * The axes in the order given, and how many. An axis in a file gives way to a value that the
+ * caller set, as the rest of the file does.
+ */
+size_t wlk_sweep_axes(const wlk_settings *settings, wlk_sweep_axis axes[WLK_SETTING_COUNT]);
+
+/* Sets the axis's `index`-th value, with the same standing as the sweep. */
+wlk_status wlk_sweep_apply(wlk_settings *settings, const wlk_sweep_axis *axis, size_t index,
+                           wlk_error *error);
+
+#endif

@@ -1,0 +1,39 @@
+/* The cases of a job: every defense, with every combination of the swept settings. */
+#ifndef WLK_EXPERIMENT_GRID_H
+#define WLK_EXPERIMENT_GRID_H
+
+#include "core/settings/sweep.h"
+#include "datasets/table.h"
+
+enum { WLK_MAX_POINTS = 10000, WLK_MAX_CHECKPOINTS = 64 };
+
+/* Points that differ only in the attack's settings are neighbours, and can share a victim. */
+typedef struct {
+    wlk_settings *settings;
+    wlk_sweep_axis axes[WLK_SETTING_COUNT]; /* the defense first; the last varies fastest */
+    size_t axis_count;
+    size_t victims, attacks; /* points are victims * attacks */
+    uint64_t samples[WLK_MAX_CHECKPOINTS];
+    size_t sample_count;
+    size_t rising[WLK_MAX_CHECKPOINTS]; /* indices of `samples`, smallest first */
+} wlk_grid;
+
+/*
+ * Keeps of `settings` what `job` reads, and checks that every point can run. `samples` is the
+ * list to use if none is set. The grid must be closed, whatever the outcome.
+ */
+wlk_status wlk_grid_open(wlk_grid *grid, const wlk_settings *settings, const char *job,
+                         const char *samples, wlk_error *error);
+void wlk_grid_close(wlk_grid *grid);
+
+/* The caller destroys `*point`. Its defense is in our spelling. */
+wlk_status wlk_grid_point(const wlk_grid *grid, size_t index, wlk_settings **point,
+                          wlk_error *error);
+
+/* Starts a row with the defense and the swept settings, each in a column named with '_' for '-'. */
+void wlk_grid_add_row(const wlk_grid *grid, const wlk_settings *point, wlk_table *table);
+
+/* The swept values but the defense and the attacker, as in "lines 64, caches on". */
+void wlk_grid_describe(const wlk_grid *grid, const wlk_settings *point, char text[WLK_MAX_WORD]);
+
+#endif
