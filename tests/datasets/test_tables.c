@@ -116,6 +116,7 @@ TEST(random_tables_read_back) {
         for (size_t row = 0; row < rows; row++) {
             put_random_row(saved, &random);
         }
+        remove("table.csv");
         assert_ok(wlk_table_save(saved, "table.csv", &failure));
         wlk_table *loaded = NULL;
         assert_ok(load(&loaded));
