@@ -164,18 +164,9 @@ static wlk_status take(wlk_attack_state *self, const wlk_samples *sample, wlk_er
                         "sample %" PRIu64 ": a time is not within 1e100 of the first",
                         self->times.count);
     }
-    wlk_store *block = &self->block;
-    size_t place = block->count++;
-    block->time[place] = time;
-    block->other_time[place] = other_time;
-    if (self->config.attacker == WLK_ATTACKER_REPLAY) {
-        wlk_replay(&self->config, self->times.count, sample->ciphertext,
-                   wlk_store_text(block, place), &block->ends[place]);
-    } else {
-        memcpy(wlk_store_text(block, place), sample->ciphertext,
-               (size_t)block->lines * WLK_LINE_BYTES);
-    }
-    wlk_store_copy_newest(&self->kept, block);
+    wlk_store_append(&self->block, &self->config, self->times.count, sample->ciphertext, time,
+                     other_time);
+    wlk_store_copy_newest(&self->kept, &self->block);
     wlk_times_add(&self->times, time);
     return WLK_OK;
 }

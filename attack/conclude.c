@@ -96,7 +96,8 @@ static wlk_status add_peeled(wlk_attack_state *earlier, const wlk_attack_state *
                               attack->has_total ? &total : NULL,
                               NULL,
                               text};
-        wlk_peel(earlier->goal.last_round_key, wlk_store_text(kept, i), kept->lines, text);
+        wlk_store_get(kept, i, text);
+        wlk_peel(earlier->goal.last_round_key, text, kept->lines);
         status = wlk_attack_add(earlier, &sample, error);
     }
     free(text);

@@ -29,14 +29,11 @@ void wlk_correlation_destroy(wlk_correlation *correlation) {
 
 void wlk_correlation_add(wlk_correlation *correlation, const wlk_store *store, size_t first,
                          unsigned byte) {
-    _Alignas(64) wlk_prediction tile[WLK_TILE];
+    wlk_prediction tile[WLK_TILE];
     wlk_sums *sums = &correlation->sums[byte];
     bool small = wlk_predictor_unit(correlation->predictor) == 1;
     for (; first < store->count; first += WLK_TILE) {
-        size_t count = store->count - first < WLK_TILE ? store->count - first : WLK_TILE;
-        for (size_t i = 0; i < count; i++) {
-            wlk_predict(correlation->predictor, store, first + i, byte, &tile[i]);
-        }
+        size_t count = wlk_predict(correlation->predictor, store, first, byte, tile);
         if (!small && correlation->count[byte] == 0) {
             /* Means vary little for their size, and their squares would lose those digits. */
             memcpy(sums->origin, tile[0].of, sizeof sums->origin);

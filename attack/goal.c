@@ -20,17 +20,18 @@ static void mix_columns(uint8_t *state) {
     }
 }
 
-void wlk_peel(const uint8_t *last_round_key, const uint8_t *ciphertext, size_t lines,
-              uint8_t *peeled) {
+void wlk_peel(const uint8_t *last_round_key, uint8_t *text, size_t lines) {
     const uint8_t *inverse_sbox = wlk_aes_get_tables()->inverse_sbox;
-    for (size_t line = 0; line < lines; line++, ciphertext += BLOCK, peeled += BLOCK) {
+    for (uint8_t *line = text; line < text + lines * BLOCK; line += BLOCK) {
+        uint8_t state[BLOCK];
         for (size_t j = 0; j < BLOCK; j++) {
-            peeled[(j + 4 * (j % 4)) % BLOCK] = inverse_sbox[ciphertext[j] ^ last_round_key[j]];
+            state[(j + 4 * (j % 4)) % BLOCK] = inverse_sbox[line[j] ^ last_round_key[j]];
         }
         /* MixColumns has order 4. */
         for (int i = 0; i < 3; i++) {
-            mix_columns(peeled);
+            mix_columns(state);
         }
+        memcpy(line, state, BLOCK);
     }
 }
 

@@ -18,8 +18,7 @@ typedef struct {
  * round before, XOR InvMixColumns of its key: the same form as a ciphertext, so the same attack
  * applies, and its guesses are the bytes of that equivalent key.
  */
-void wlk_peel(const uint8_t *last_round_key, const uint8_t *ciphertext, size_t lines,
-              uint8_t *peeled);
+void wlk_peel(const uint8_t *last_round_key, uint8_t *text, size_t lines);
 
 /*
  * Checks the ranking's best guesses, and then up to `budget` of its likeliest keys. Sets the

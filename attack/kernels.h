@@ -10,7 +10,7 @@
 enum {
     WLK_MAX_BLOCKS = 64,    /* in a table, with 16-byte blocks */
     WLK_TALLY_LINES = 255,  /* so that a tally fits a byte */
-    WLK_TILE = 16,          /* samples that are accumulated at once */
+    WLK_TILE = 8,           /* samples that are handled at once, one to each bit of a byte */
     WLK_SMALL_LIMIT = 4096, /* the largest prediction that counts as small */
     WLK_DOT_ROWS = 4
 };
@@ -30,11 +30,11 @@ typedef struct {
 } wlk_sums;
 
 typedef struct {
-    int32_t of[WLK_GUESSES];
+    _Alignas(32) int32_t of[WLK_GUESSES];
 } wlk_prediction;
 
 typedef struct {
-    uint8_t of[WLK_MAX_BLOCKS][WLK_GUESSES];
+    _Alignas(64) uint8_t of[WLK_MAX_BLOCKS][WLK_GUESSES];
 } wlk_tallies;
 
 /* A prediction less its mean, in accesses. */
@@ -46,7 +46,7 @@ typedef struct {
     float x[WLK_GUESSES], xx[WLK_GUESSES], xr[WLK_GUESSES];
 } wlk_weighted_sums;
 
-/* In all of these, lane i's ciphertext byte is bytes[16 * i]. */
+/* In all of these, `bytes` holds one ciphertext byte for each lane. */
 typedef struct {
     /*
      * One warp's accesses. Plane p has bit b set where an entry lies in block 8p + b. Bit i of
@@ -54,6 +54,9 @@ typedef struct {
      */
     void (*count)(const wlk_xor_table *planes, unsigned plane_count, const uint8_t *bytes,
                   uint32_t ends, wlk_prediction *accesses);
+    /* The same for a warp that is not split, in WLK_TILE samples that are `stride` bytes apart. */
+    void (*count_tile)(const uint8_t *bytes, size_t stride, unsigned lanes, const uint8_t *sbox,
+                       unsigned blocks, wlk_prediction *accesses);
     /* How many of 1 .. WLK_TALLY_LINES lanes fall in each of 4 .. 64 blocks. */
     void (*tally)(const uint8_t *bytes, unsigned lanes, const uint8_t *sbox, unsigned blocks,
                   wlk_tallies *tallies);
@@ -77,6 +80,10 @@ typedef struct {
 
 const wlk_attack_kernels *wlk_attack_kernels_for(wlk_isa isa);
 
+/* For the kernels' own files. */
 extern const wlk_attack_kernels wlk_attack_kernels_avx2;
+
+/* The set {c} in 256 bits: bit c / 32 of byte c mod 32. */
+extern _Alignas(64) const uint8_t wlk_singletons[WLK_GUESSES][32];
 
 #endif

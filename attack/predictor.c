@@ -21,6 +21,7 @@ struct wlk_predictor {
     const uint8_t *sbox;
     wlk_model model;
     method method;
+    bool whole_warps; /* counted with no subwarps */
     unsigned lines, blocks;
     int32_t unit;
     wlk_subwarp_ends ends;
@@ -169,6 +170,8 @@ wlk_predictor *wlk_predictor_create(const wlk_attack_config *config, const wlk_m
     for (unsigned x = 0; x < WLK_GUESSES; x++) {
         self->block_of[x] = (uint8_t)(tables->inverse_sbox[x] * self->blocks / WLK_GUESSES);
     }
+    self->whole_warps = model->predictor == WLK_ATTACKER_BASELINE ||
+                        (self->method == COUNT && config->subwarps.count == 1);
     prepare_count(self, config);
     if (self->method == COUNT) {
         return self;
@@ -192,7 +195,7 @@ static void mean_of_runs(const wlk_predictor *self, const uint8_t *bytes, unsign
     uint8_t latest[WLK_GUESSES][WLK_MAX_BLOCKS] = {{0}};
     memset(out, 0, sizeof *out);
     for (unsigned lane = 0; lane < lanes; lane++) {
-        unsigned c = bytes[WLK_LINE_BYTES * lane];
+        unsigned c = bytes[lane];
         for (unsigned g = 0; g < WLK_GUESSES; g++) {
             uint8_t *slot = &latest[g][self->block_of[c ^ g]];
             out->of[g] += self->cost[lane][*slot];
@@ -212,8 +215,7 @@ static void mean_of_blocks(const wlk_predictor *self, const uint8_t *bytes, unsi
     uint16_t whole[WLK_MAX_BLOCKS][WLK_GUESSES] = {{0}};
     for (size_t first = 0; first < lines; first += WLK_TALLY_LINES) {
         size_t some = lines - first < WLK_TALLY_LINES ? lines - first : WLK_TALLY_LINES;
-        self->kernels->tally(bytes + WLK_LINE_BYTES * first, (unsigned)some, self->sbox,
-                             self->blocks, &part);
+        self->kernels->tally(bytes + first, (unsigned)some, self->sbox, self->blocks, &part);
         for (size_t b = 0; b < self->blocks; b++) {
             for (size_t g = 0; g < WLK_GUESSES; g++) {
                 whole[b][g] += part.of[b][g];
@@ -228,43 +230,59 @@ static void mean_of_blocks(const wlk_predictor *self, const uint8_t *bytes, unsi
     }
 }
 
-static void predict_warp(const wlk_predictor *self, const uint8_t *bytes, unsigned lanes,
-                         wlk_subwarp_ends ends, wlk_prediction *out) {
-    if (self->method == WARP_MEAN) {
-        mean_of_blocks(self, bytes, lanes, out);
-    } else if (self->method == RUN_MEAN) {
-        mean_of_runs(self, bytes, lanes, out);
-    } else {
-        self->kernels->count(self->planes, (self->blocks + 7) / 8, bytes,
-                             lanes == N ? ends.full : ends.partial, out);
+/* One warp of each of `count` samples, from line `line` on. */
+static void predict_warp(const wlk_predictor *self, const wlk_store *store, size_t first,
+                         size_t count, size_t line, unsigned byte, wlk_prediction *out) {
+    const uint8_t *bytes = wlk_store_bytes(store, first, byte) + line;
+    size_t stride = (size_t)self->lines * WLK_LINE_BYTES;
+    unsigned lanes = self->lines - line < N ? self->lines - (unsigned)line : N;
+    unsigned planes = (self->blocks + 7) / 8;
+    /* A tile costs each sample as many loads as 32 lanes of one plane. */
+    bool tiled = self->whole_warps && count == WLK_TILE && lanes * planes > N;
+    if (tiled) {
+        self->kernels->count_tile(bytes, stride, lanes, self->sbox, self->blocks, out);
+    }
+    for (size_t i = 0; i < count; i++, bytes += stride) {
+        if (self->method == WARP_MEAN) {
+            mean_of_blocks(self, bytes, lanes, &out[i]);
+        } else if (self->method == RUN_MEAN) {
+            mean_of_runs(self, bytes, lanes, &out[i]);
+        } else if (!tiled) {
+            bool replay = self->model.predictor == WLK_ATTACKER_REPLAY;
+            wlk_subwarp_ends ends = replay ? store->ends[first + i] : self->ends;
+            self->kernels->count(self->planes, planes, bytes, lanes == N ? ends.full : ends.partial,
+                                 &out[i]);
+        }
         for (size_t g = 0; self->model.padded && g < WLK_GUESSES; g++) {
-            out->of[g] = self->padded[out->of[g]];
+            out[i].of[g] = self->padded[out[i].of[g]];
         }
     }
 }
 
-void wlk_predict(const wlk_predictor *predictor, const wlk_store *store, size_t sample,
-                 unsigned byte, wlk_prediction *out) {
-    const uint8_t *bytes = wlk_store_text(store, sample) + byte;
-    unsigned lines = predictor->lines;
+size_t wlk_predict(const wlk_predictor *predictor, const wlk_store *store, size_t first,
+                   unsigned byte, wlk_prediction out[WLK_TILE]) {
+    size_t count = store->count - first < WLK_TILE ? store->count - first : WLK_TILE;
     if (predictor->method == BLINDED_MEAN) {
-        mean_of_blocks(predictor, bytes, lines, out);
-        for (size_t g = 0; predictor->model.padded && g < WLK_GUESSES; g++) {
-            out->of[g] = predictor->base - out->of[g];
+        for (size_t i = 0; i < count; i++) {
+            mean_of_blocks(predictor, wlk_store_bytes(store, first + i, byte), predictor->lines,
+                           &out[i]);
+            for (size_t g = 0; predictor->model.padded && g < WLK_GUESSES; g++) {
+                out[i].of[g] = predictor->base - out[i].of[g];
+            }
         }
-        return;
+        return count;
     }
-    bool replay = predictor->model.predictor == WLK_ATTACKER_REPLAY;
     bool sum = predictor->model.warps == WLK_WARPS_SUM;
-    wlk_subwarp_ends ends = replay ? store->ends[sample] : predictor->ends;
-    predict_warp(predictor, bytes, lines < N ? lines : N, ends, out);
-    for (unsigned first = N; first < lines; first += N) {
-        wlk_prediction warp;
-        predict_warp(predictor, bytes + WLK_LINE_BYTES * first,
-                     lines - first < N ? lines - first : N, ends, &warp);
-        for (size_t g = 0; g < WLK_GUESSES; g++) {
-            int32_t larger = warp.of[g] > out->of[g] ? warp.of[g] : out->of[g];
-            out->of[g] = sum ? out->of[g] + warp.of[g] : larger;
+    predict_warp(predictor, store, first, count, 0, byte, out);
+    for (size_t line = N; line < predictor->lines; line += N) {
+        wlk_prediction warp[WLK_TILE];
+        predict_warp(predictor, store, first, count, line, byte, warp);
+        for (size_t i = 0; i < count; i++) {
+            for (size_t g = 0; g < WLK_GUESSES; g++) {
+                int32_t larger = warp[i].of[g] > out[i].of[g] ? warp[i].of[g] : out[i].of[g];
+                out[i].of[g] = sum ? out[i].of[g] + warp[i].of[g] : larger;
+            }
         }
     }
+    return count;
 }

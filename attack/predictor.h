@@ -23,7 +23,8 @@ wlk_predictor *wlk_predictor_create(const wlk_attack_config *config, const wlk_m
  */
 int32_t wlk_predictor_unit(const wlk_predictor *predictor);
 
-void wlk_predict(const wlk_predictor *predictor, const wlk_store *store, size_t sample,
-                 unsigned byte, wlk_prediction *out);
+/* Predicts the stored samples from `first` on, up to WLK_TILE of them, and returns how many. */
+size_t wlk_predict(const wlk_predictor *predictor, const wlk_store *store, size_t first,
+                   unsigned byte, wlk_prediction out[WLK_TILE]);
 
 #endif

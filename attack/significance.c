@@ -21,6 +21,7 @@ typedef struct {
     const float *values; /* what stands in for the times */
     size_t byte_step;    /* from one byte's values to the next's; 0 if they share them */
     uint64_t correlated; /* samples in the models' sums; 0 if those are not under test */
+    wlk_store rows;      /* a view of the first `count` samples */
     size_t stride;
     uint16_t *orders;     /* [ROWS][count] */
     double highest[ROWS]; /* of each shuffle */
@@ -53,18 +54,15 @@ static void shuffle(const test *self, const float *values, int16_t *shuffled) {
 
 static void sum_first_samples(const test *self, const wlk_correlation *model, unsigned byte,
                               wlk_sums *sums) {
-    const wlk_store *kept = self->family->kept;
+
     wlk_prediction x[WLK_TILE];
     memset(sums, 0, sizeof *sums);
     for (size_t first = 0; first < self->count; first += WLK_TILE) {
-        size_t count = self->count - first < WLK_TILE ? self->count - first : WLK_TILE;
-        for (size_t i = 0; i < count; i++) {
-            wlk_predict(model->predictor, kept, first + i, byte, &x[i]);
-        }
+        size_t count = wlk_predict(model->predictor, &self->rows, first, byte, x);
         if (first == 0) {
             memcpy(sums->origin, x[0].of, sizeof sums->origin);
         }
-        model->kernels->accumulate(x, kept->time + first, count, sums);
+        model->kernels->accumulate(x, self->rows.time + first, count, sums);
     }
 }
 
@@ -90,12 +88,14 @@ static void standardise(const test *self, const wlk_correlation *model, unsigned
         scale[g] = spread > 0 ? LENGTH / sqrt(spread) : 0;
         gain[g] = spread > 0 ? sqrt(length) / (LENGTH * LENGTH) : 0;
     }
+    wlk_prediction x[WLK_TILE];
     for (size_t i = 0; i < self->count; i++) {
-        wlk_prediction x;
+        if (i % WLK_TILE == 0) {
+            wlk_predict(model->predictor, &self->rows, i, byte, x);
+        }
         int16_t column[WLK_GUESSES];
-        wlk_predict(model->predictor, self->family->kept, i, byte, &x);
         for (size_t g = 0; g < WLK_GUESSES; g++) {
-            column[g] = rounded((x.of[g] - mean[g]) * scale[g]);
+            column[g] = rounded((x[i % WLK_TILE].of[g] - mean[g]) * scale[g]);
         }
         for (size_t g = 0; g < WLK_GUESSES; g++) {
             rows[g * self->stride + i] = column[g];
@@ -147,6 +147,8 @@ static void draw_orders(test *self) {
 
 /* Raises `highest` by the shuffles of the test's values. */
 static wlk_status run_shuffles(test *self, wlk_error *error) {
+    self->rows = *self->family->kept;
+    self->rows.count = self->count;
     int wanted = self->family->config->threads;
     unsigned threads = wanted < MOST_THREADS ? (unsigned)wanted : MOST_THREADS;
     /* An odd number of cache lines, so that a column does not crowd into one cache set. */

@@ -32,7 +32,7 @@ void wlk_store_copy_newest(wlk_store *store, const wlk_store *from) {
     }
     size_t to = store->count++;
     size_t newest = from->count - 1;
-    memcpy(wlk_store_text(store, to), wlk_store_text(from, newest),
+    memcpy(wlk_store_bytes(store, to, 0), wlk_store_bytes(from, newest, 0),
            (size_t)store->lines * WLK_LINE_BYTES);
     store->ends[to] = from->ends[newest];
     store->time[to] = from->time[newest];
@@ -58,8 +58,9 @@ wlk_subwarp_ends wlk_ends_of(const uint64_t *masks, unsigned count, unsigned lin
                               ends_among(masks, count, lines % WLK_WARP_SIZE)};
 }
 
-void wlk_replay(const wlk_attack_config *config, uint64_t sample, const uint8_t *ciphertext,
-                uint8_t *text, wlk_subwarp_ends *ends) {
+/* Draws the defense with the attacker's dice, and groups each warp's lines by subwarp. */
+static void replay(const wlk_attack_config *config, uint64_t sample, const uint8_t *ciphertext,
+                   uint8_t *text, wlk_subwarp_ends *ends) {
     wlk_random random = wlk_random_stream(config->seed, WLK_STREAM_ATTACKER, config->trial, sample);
     uint64_t masks[WLK_WARP_SIZE];
     uint32_t line_of[WLK_MAX_LINES];
@@ -77,6 +78,51 @@ void wlk_replay(const wlk_attack_config *config, uint64_t sample, const uint8_t 
                 memcpy(text, ciphertext + line * WLK_LINE_BYTES, WLK_LINE_BYTES);
                 text += WLK_LINE_BYTES;
             }
+        }
+    }
+}
+
+/* A constant number of lines at a time, which compilers turn into shuffles. */
+static inline void transpose(const uint8_t *restrict lines, size_t count, size_t stride,
+                             uint8_t *restrict bytes) {
+    uint8_t turned[WLK_LINE_BYTES][WLK_WARP_SIZE];
+    for (size_t line = 0; line < count; line++) {
+#pragma GCC unroll 16
+        for (size_t byte = 0; byte < WLK_LINE_BYTES; byte++) {
+            turned[byte][line] = lines[WLK_LINE_BYTES * line + byte];
+        }
+    }
+    for (size_t byte = 0; byte < WLK_LINE_BYTES; byte++) {
+        memcpy(bytes + byte * stride, turned[byte], count);
+    }
+}
+
+void wlk_store_append(wlk_store *store, const wlk_attack_config *config, uint64_t number,
+                      const uint8_t *ciphertext, double time, double other_time) {
+    uint8_t replayed[WLK_MAX_LINES * WLK_LINE_BYTES];
+    size_t place = store->count++;
+    store->time[place] = time;
+    store->other_time[place] = other_time;
+    if (config->attacker == WLK_ATTACKER_REPLAY) {
+        replay(config, number, ciphertext, replayed, &store->ends[place]);
+        ciphertext = replayed;
+    }
+    uint8_t *bytes = wlk_store_bytes(store, place, 0);
+    size_t line = 0;
+    for (; line + WLK_WARP_SIZE <= store->lines; line += WLK_WARP_SIZE) {
+        transpose(ciphertext + WLK_LINE_BYTES * line, WLK_WARP_SIZE, store->lines, bytes + line);
+    }
+    if (line < store->lines) {
+        transpose(ciphertext + WLK_LINE_BYTES * line, store->lines % WLK_WARP_SIZE, store->lines,
+                  bytes + line);
+    }
+}
+
+void wlk_store_get(const wlk_store *store, size_t sample, uint8_t *ciphertext) {
+    for (unsigned byte = 0; byte < WLK_LINE_BYTES; byte++) {
+        const uint8_t *bytes = wlk_store_bytes(store, sample, byte);
+        for (size_t line = 0; line < store->lines; line++) {
+            ciphertext[WLK_LINE_BYTES * line + byte] = bytes[line];
         }
     }
 }

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     size_t count, capacity;
     unsigned lines;
-    uint8_t *text;          /* ciphertext lines; for replay, in the order of the attacker's draw */
+    uint8_t *text;          /* [sample][byte][line]; for replay, lines in the order of its draw */
     wlk_subwarp_ends *ends; /* for replay, the subwarps of that draw */
     double *time;           /* relative to the first sample's */
     double *other_time;     /* total minus `time`, likewise; 0 if unknown */
@@ -23,16 +23,20 @@ wlk_status wlk_store_init(wlk_store *store, unsigned lines, size_t samples, size
                           wlk_error *error);
 void wlk_store_free(wlk_store *store);
 
-static inline uint8_t *wlk_store_text(const wlk_store *store, size_t sample) {
-    return store->text + sample * store->lines * WLK_LINE_BYTES;
+/* One ciphertext byte of each of a sample's lines. */
+static inline uint8_t *wlk_store_bytes(const wlk_store *store, size_t sample, unsigned byte) {
+    return store->text + (sample * WLK_LINE_BYTES + byte) * store->lines;
 }
+
+/* Appends a sample, for which there must be room. `number` counts all samples, from 0. */
+void wlk_store_append(wlk_store *store, const wlk_attack_config *config, uint64_t number,
+                      const uint8_t *ciphertext, double time, double other_time);
+
+/* A sample's ciphertext as lines again. */
+void wlk_store_get(const wlk_store *store, size_t sample, uint8_t *ciphertext);
 
 /* Appends a copy of the newest sample of `from`, if there is room. */
 void wlk_store_copy_newest(wlk_store *store, const wlk_store *from);
-
-/* Draws the defense as the replay attacker does for sample number `sample`. */
-void wlk_replay(const wlk_attack_config *config, uint64_t sample, const uint8_t *ciphertext,
-                uint8_t *text, wlk_subwarp_ends *ends);
 
 /* The ends of subwarps with these masks of lanes, once each warp's lanes are grouped by them. */
 wlk_subwarp_ends wlk_ends_of(const uint64_t *masks, unsigned count, unsigned lines);

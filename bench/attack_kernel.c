@@ -14,7 +14,7 @@
 #define PLAIN __attribute__((noinline))
 #endif
 
-enum { LINES = 32, SAMPLES = 512, TUNED_REPEATS = 16, ROUNDS = 5 };
+enum { LINES = 32, SAMPLES = 256, WARM_UP = 8, TUNED_REPEATS = 16, ROUNDS = 12 };
 
 static uint8_t ciphertext[SAMPLES][LINES][WLK_LINE_BYTES];
 static double times[SAMPLES];
@@ -31,26 +31,36 @@ static inline void add(unsigned byte, unsigned guess, double predicted, double t
     sums[byte][guess].xt += predicted * time;
 }
 
-/* `block` maps ciphertext ^ guess to its block, which spares the loops a shift. */
-PLAIN static void plain_baseline(size_t sample, const uint8_t *block) {
+static inline void plain_count(size_t sample, const uint8_t *inverse_sbox, unsigned entries) {
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
         for (unsigned guess = 0; guess < WLK_GUESSES; guess++) {
-            uint64_t touched = 0;
+            uint32_t touched = 0;
             for (unsigned line = 0; line < LINES; line++) {
-                touched |= UINT64_C(1) << block[ciphertext[sample][line][byte] ^ guess];
+                touched |= 1U << inverse_sbox[ciphertext[sample][line][byte] ^ guess] / entries;
             }
-            add(byte, guess, __builtin_popcountll(touched), times[sample]);
+            add(byte, guess, __builtin_popcount(touched), times[sample]);
         }
     }
 }
 
-PLAIN static void plain_expected(size_t sample, const uint8_t *block, const double *weight) {
+/* Each block size is compiled as a constant, as it would be in a program written for one GPU. */
+PLAIN static void plain_baseline(size_t sample, const uint8_t *inverse_sbox, unsigned block_bytes) {
+    if (block_bytes == 32) {
+        plain_count(sample, inverse_sbox, 8);
+    } else if (block_bytes == 64) {
+        plain_count(sample, inverse_sbox, 16);
+    } else {
+        plain_count(sample, inverse_sbox, 32);
+    }
+}
+
+PLAIN static void plain_expected(size_t sample, const uint8_t *inverse_sbox, const double *weight) {
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
         for (unsigned guess = 0; guess < WLK_GUESSES; guess++) {
             uint8_t lanes[16] = {0};
             double mean = 0;
             for (unsigned line = 0; line < LINES; line++) {
-                lanes[block[ciphertext[sample][line][byte] ^ guess]]++;
+                lanes[inverse_sbox[ciphertext[sample][line][byte] ^ guess] / 16]++;
             }
             for (unsigned b = 0; b < 16; b++) {
                 mean += weight[lanes[b]];
@@ -61,19 +71,16 @@ PLAIN static void plain_expected(size_t sample, const uint8_t *block, const doub
 }
 
 static double plain_rate(const wlk_attack_config *config) {
-    uint8_t block[WLK_GUESSES];
+    const uint8_t *inverse_sbox = wlk_aes_get_tables()->inverse_sbox;
     double weight[LINES + 1];
-    for (unsigned x = 0; x < WLK_GUESSES; x++) {
-        block[x] = (uint8_t)(4U * wlk_aes_get_tables()->inverse_sbox[x] / config->block_bytes);
-    }
     wlk_block_weights(&config->subwarps, LINES, weight);
     memset(sums, 0, sizeof sums);
     double start = cpu_seconds();
     for (size_t sample = 0; sample < SAMPLES; sample++) {
         if (config->attacker == WLK_ATTACKER_EXPECTED) {
-            plain_expected(sample, block, weight);
+            plain_expected(sample, inverse_sbox, weight);
         } else {
-            plain_baseline(sample, block);
+            plain_baseline(sample, inverse_sbox, config->block_bytes);
         }
     }
     return SAMPLES / (cpu_seconds() - start);
@@ -105,8 +112,9 @@ static double tuned_rate(wlk_attack_config config, wlk_isa isa) {
     wlk_attack_state *attack = NULL;
     config.isa = isa;
     wlk_status status = wlk_attack_create(&attack, &config, NULL);
-    double start = cpu_seconds();
-    for (unsigned i = 0; i < TUNED_REPEATS && status == WLK_OK; i++) {
+    double start = 0;
+    for (unsigned i = 0; i < WARM_UP + TUNED_REPEATS && status == WLK_OK; i++) {
+        start = i == WARM_UP ? cpu_seconds() : start;
         status = wlk_attack_add(attack, &samples, NULL);
     }
     double rate = TUNED_REPEATS * SAMPLES / (cpu_seconds() - start);

@@ -29,7 +29,7 @@ struct wlk_joint_work {
     const wlk_attack_kernels *kernels;
     size_t count;
     wlk_modes modes;
-double covariate[WLK_JOINT_SAMPLES];
+    double covariate[WLK_JOINT_SAMPLES];
     channel channels[WLK_SIGNALS];
     double x_variance[WLK_AES_BLOCK];
     wlk_centred x[]; /* [byte][sample] */
@@ -46,13 +46,15 @@ static void predict_block(wlk_joint_work *work, const wlk_predictor *predictor,
     float scale = 1 / (float)wlk_predictor_unit(predictor);
     float sum[WLK_GUESSES] = {0};
     float squares[WLK_GUESSES] = {0};
-    wlk_prediction origin;
-    wlk_predict(predictor, block, 0, byte, &origin);
+    wlk_prediction raw[WLK_TILE];
+    wlk_predict(predictor, block, 0, byte, raw);
+    wlk_prediction origin = raw[0];
     for (size_t i = 0; i < work->count; i++) {
-        wlk_prediction raw;
-        wlk_predict(predictor, block, i, byte, &raw);
+        if (i > 0 && i % WLK_TILE == 0) {
+            wlk_predict(predictor, block, i, byte, raw);
+        }
         for (size_t g = 0; g < WLK_GUESSES; g++) {
-            x[i].of[g] = (float)(raw.of[g] - origin.of[g]) * scale;
+            x[i].of[g] = (float)(raw[i % WLK_TILE].of[g] - origin.of[g]) * scale;
             sum[g] += x[i].of[g];
         }
     }
@@ -232,9 +234,9 @@ static bool start_block(wlk_joint *joint, const wlk_attack_config *config,
         predict_block(work, predictor, block, byte);
     }
     if (regress) {
-wlk_clamp_outliers(block->other_time, block->count, work->covariate);
-}
-double x_variance = 0;
+        wlk_clamp_outliers(block->other_time, block->count, work->covariate);
+    }
+    double x_variance = 0;
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
         x_variance += work->x_variance[byte] / WLK_AES_BLOCK;
     }

@@ -10,28 +10,34 @@ static const wlk_subwarp_rule RULES[] = {
     {3, WLK_SIZES_NORMAL, false}, {3, WLK_SIZES_NORMAL, true},
 };
 
-/* One sample whose bytes are drawn from `values` values; few values crowd into few blocks. */
-static wlk_store one_sample(unsigned lines, unsigned values, wlk_random *random) {
+static uint8_t text[WLK_TILE][WLK_MAX_LINES * WLK_LINE_BYTES];
+
+/* Fills `text` with bytes from `values` values; few values crowd into few blocks. */
+static wlk_store draw_samples(const wlk_attack_config *config, size_t count, unsigned values,
+                              wlk_random *random) {
     wlk_store store;
-    assert_ok(wlk_store_init(&store, lines, 1, SIZE_MAX, &failure));
-    for (size_t i = 0; i < lines * WLK_LINE_BYTES; i++) {
-        store.text[i] = (uint8_t)(0xa7 * wlk_random_below(random, values) + 0x35);
+    assert_ok(wlk_store_init(&store, config->lines, count, SIZE_MAX, &failure));
+    for (size_t sample = 0; sample < count; sample++) {
+        for (size_t i = 0; i < config->lines * WLK_LINE_BYTES; i++) {
+            text[sample][i] = (uint8_t)(0xa7 * wlk_random_below(random, values) + 0x35);
+        }
+        wlk_store_append(&store, config, sample, text[sample], 0, 0);
     }
-    store.count = 1;
     return store;
 }
 
 /* The prediction in accesses, which must be the same on every instruction set. */
-static void predict(wlk_attack_config config, const wlk_store *store, unsigned byte, double *out) {
+static void predict(wlk_attack_config config, const wlk_store *store, size_t sample, unsigned byte,
+                    double *out) {
     wlk_model models[WLK_MAX_MODELS];
     assert_int_equal(wlk_list_models(&config, models), 1);
     for (config.isa = WLK_ISA_PORTABLE; config.isa <= wlk_cpu_best_isa(); config.isa++) {
         wlk_predictor *predictor = wlk_predictor_create(&config, models);
         assert_non_null(predictor);
-        wlk_prediction x;
-        wlk_predict(predictor, store, 0, byte, &x);
+        wlk_prediction x[WLK_TILE];
+        assert_int_equal(wlk_predict(predictor, store, 0, byte, x), store->count);
         for (unsigned g = 0; g < WLK_GUESSES; g++) {
-            double accesses = (double)x.of[g] / wlk_predictor_unit(predictor);
+            double accesses = (double)x[sample].of[g] / wlk_predictor_unit(predictor);
             assert_true(config.isa == WLK_ISA_PORTABLE || out[g] == accesses);
             out[g] = accesses;
         }
@@ -39,12 +45,12 @@ static void predict(wlk_attack_config config, const wlk_store *store, unsigned b
     }
 }
 
-static unsigned count_for(const wlk_attack_config *config, const launch *draw, const uint8_t *text,
+static unsigned count_for(const wlk_attack_config *config, const launch *draw, size_t sample,
                           unsigned byte, unsigned guess) {
     const uint8_t *inverse_sbox = wlk_aes_get_tables()->inverse_sbox;
     uint8_t index[WLK_MAX_LINES];
     for (size_t line = 0; line < config->lines; line++) {
-        index[line] = inverse_sbox[text[line * WLK_LINE_BYTES + byte] ^ guess];
+        index[line] = inverse_sbox[text[sample][line * WLK_LINE_BYTES + byte] ^ guess];
     }
     return accesses_of(config, draw, index, 1);
 }
@@ -60,34 +66,52 @@ TEST(replay_counts_its_own_draw_exactly) {
         config.buckets = config.subwarps.count == 1 && round % 3 ? 0x80002811 : 0;
         config.blinding = wlk_random_below(&random, 2);
         config.warps = wlk_random_below(&random, 2) ? WLK_WARPS_MAX : WLK_WARPS_SUM;
-        wlk_store seen = one_sample(config.lines, 256, &random);
-        wlk_store replayed = one_sample(config.lines, 1, &random);
-        wlk_replay(&config, round, seen.text, replayed.text, replayed.ends);
+        config.trial = round;
+        wlk_store store = draw_samples(&config, 2, 256, &random);
         double predicted[WLK_GUESSES];
-        predict(config, &replayed, round % 16, predicted);
-        wlk_random own = wlk_random_stream(config.seed, WLK_STREAM_ATTACKER, 0, round);
+        predict(config, &store, 1, round % 16, predicted);
+        wlk_random own = wlk_random_stream(config.seed, WLK_STREAM_ATTACKER, round, 1);
         launch draw;
         draw_launch(&config, &own, &draw);
         for (unsigned g = 0; g < WLK_GUESSES; g++) {
-            assert_near(predicted[g], count_for(&config, &draw, seen.text, round % 16, g), 0);
+            assert_near(predicted[g], count_for(&config, &draw, 1, round % 16, g), 0);
         }
-        wlk_store_free(&seen);
-        wlk_store_free(&replayed);
+        wlk_store_free(&store);
+    }
+}
+
+TEST(a_tile_of_samples_counts_as_each_alone) {
+    wlk_random random = wlk_random_stream(5, WLK_STREAM_PLAINTEXT, 0, 0);
+    for (unsigned round = 0; round < 5 * WLK_TILE; round++) {
+        wlk_attack_config config = plain_config(WLK_ATTACKER_BASELINE);
+        config.lines = 17 + 3 * round;
+        config.block_bytes = 16U << round % 5;
+        config.warps = round % 3 ? WLK_WARPS_MAX : WLK_WARPS_SUM;
+        wlk_store store = draw_samples(&config, WLK_TILE, 256, &random);
+        double predicted[WLK_GUESSES];
+        predict(config, &store, round % WLK_TILE, 15, predicted);
+        launch draw;
+        draw_launch(&config, &random, &draw);
+
+        for (unsigned g = 0; g < WLK_GUESSES; g++) {
+            assert_near(predicted[g], count_for(&config, &draw, round % WLK_TILE, 15, g), 0);
+        }
+        wlk_store_free(&store);
     }
 }
 
 static void check_mean(const wlk_attack_config *config, unsigned values, wlk_random *random) {
     enum { DRAWS = 3000 };
-    wlk_store store = one_sample(config->lines, values, random);
+    wlk_store store = draw_samples(config, 1, values, random);
     unsigned guess = wlk_random_below(random, WLK_GUESSES);
     double predicted[WLK_GUESSES];
-    predict(*config, &store, 3, predicted);
+    predict(*config, &store, 0, 3, predicted);
     double sum = 0;
     double squares = 0;
     for (unsigned i = 0; i < DRAWS; i++) {
         launch draw;
         draw_launch(config, random, &draw);
-        double error = count_for(config, &draw, store.text, 3, guess) - predicted[guess];
+        double error = count_for(config, &draw, 0, 3, guess) - predicted[guess];
         sum += error;
         squares += error * error;
     }
@@ -127,14 +151,14 @@ TEST(expected_matches_a_worked_case) {
     wlk_attack_config config = plain_config(WLK_ATTACKER_EXPECTED);
     wlk_random random = wlk_random_stream(4, WLK_STREAM_PLAINTEXT, 0, 0);
     config.lines = 2;
-    wlk_store store = one_sample(2, 1, &random);
+    wlk_store store = draw_samples(&config, 1, 1, &random);
     double predicted[WLK_GUESSES];
     config.subwarps = (wlk_subwarp_rule){2, WLK_SIZES_FIXED, true};
-    predict(config, &store, 0, predicted);
+    predict(config, &store, 0, 0, predicted);
     assert_near(predicted[9], 1 + 16.0 / 31, 1e-7);
     /* Without RTS, one of RSS's three cuts must take the first of the 31 gaps. */
     config.subwarps = (wlk_subwarp_rule){4, WLK_SIZES_SKEWED, false};
-    predict(config, &store, 0, predicted);
+    predict(config, &store, 0, 0, predicted);
     assert_near(predicted[9], 1 + 3.0 / 31, 1e-7);
     wlk_store_free(&store);
 }
@@ -152,6 +176,7 @@ TEST(auto_tries_the_real_accesses_beside_the_padded_ones) {
 }
 
 RUN_TESTS(cmocka_unit_test(replay_counts_its_own_draw_exactly),
+          cmocka_unit_test(a_tile_of_samples_counts_as_each_alone),
           cmocka_unit_test(expected_is_the_mean_over_draws),
           cmocka_unit_test(expected_is_the_padded_mean_under_bcoal),
           cmocka_unit_test(expected_matches_a_worked_case),
