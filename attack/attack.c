@@ -49,18 +49,17 @@ static wlk_status set_up(wlk_attack_state *self, wlk_error *error) {
         self->kept.capacity < WLK_SKETCH_TIMES ? self->kept.capacity : WLK_SKETCH_TIMES;
     wlk_times_init(&self->times, sketched,
                    wlk_random_stream(config->seed, WLK_STREAM_PERMUTATION, config->trial, 0));
+    bool fits = config->attacker == WLK_ATTACKER_AUTO || config->attacker == WLK_ATTACKER_JOINT;
     wlk_model models[WLK_MAX_MODELS];
     self->model_count = wlk_list_models(config, models);
     for (unsigned i = 0; i < self->model_count; i++) {
         self->models[i] = wlk_correlation_create(config, &models[i]);
-        if (!self->models[i]) {
+        self->joints[i] = fits ? calloc(1, sizeof *self->joints[i]) : NULL;
+        if (!self->models[i] || (fits && !self->joints[i])) {
             return WLK_FAIL_MEMORY(error);
         }
     }
-    if (config->attacker == WLK_ATTACKER_AUTO || config->attacker == WLK_ATTACKER_JOINT) {
-        self->joints = calloc(self->model_count, sizeof *self->joints);
-        return self->joints ? WLK_OK : WLK_FAIL_MEMORY(error);
-    }
+
     return WLK_OK;
 }
 
@@ -97,8 +96,8 @@ void wlk_attack_destroy(wlk_attack_state *attack) {
     }
     for (unsigned i = 0; i < attack->model_count; i++) {
         wlk_correlation_destroy(attack->models[i]);
+        free(attack->joints[i]);
     }
-    free(attack->joints);
     free(attack->work);
     wlk_store_free(&attack->kept);
     wlk_store_free(&attack->block);
@@ -110,8 +109,7 @@ void wlk_attack_catch_up(wlk_attack_state *attack) {
         return;
     }
     unsigned tasks = attack->model_count * WLK_AES_BLOCK;
-    int threads = attack->config.threads < (int)tasks ? attack->config.threads : (int)tasks;
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
+#pragma omp parallel for num_threads(wlk_threads_for(&attack->config, tasks)) schedule(dynamic)
     for (unsigned task = 0; task < tasks; task++) {
         wlk_correlation_add(attack->models[task / WLK_AES_BLOCK], &attack->block,
                             attack->correlated, task % WLK_AES_BLOCK);
@@ -135,10 +133,10 @@ wlk_status wlk_attack_fit(wlk_attack_state *attack, unsigned model, wlk_joint *j
 
 static wlk_status finish_block(wlk_attack_state *self, wlk_error *error) {
     wlk_attack_catch_up(self);
-    for (unsigned i = 0; self->joints && !self->solved && i < self->model_count; i++) {
-        WLK_TRY(wlk_attack_fit(self, i, &self->joints[i], error));
+    for (unsigned i = 0; i < self->model_count && self->joints[i] && !self->solved; i++) {
+        WLK_TRY(wlk_attack_fit(self, i, self->joints[i], error));
         self->solved = self->config.attacker == WLK_ATTACKER_AUTO &&
-                       wlk_goal_met(&self->goal, (const double *)self->joints[i].log_likelihood);
+                       wlk_goal_met(&self->goal, (const double *)self->joints[i]->log_likelihood);
     }
     self->block.count = 0;
     self->correlated = 0;

@@ -37,14 +37,14 @@ static wlk_status choose(wlk_attack_state *attack, answer *best, answer *next, w
         wlk_correlation_rank(attack->models[i], &attack->times, config->sign, &next->ranking);
         consider(attack, next, i, best);
     }
-    if (!attack->joints || best->met) {
+    if (!attack->joints[0] || best->met) {
         return WLK_OK;
     }
     unsigned likeliest = correlates ? best->model : 0;
     best->evidence = -INFINITY;
     for (unsigned i = 0; i < attack->model_count && !best->met; i++) {
         unsigned model = (likeliest + i) % attack->model_count;
-        next->joint = attack->joints[model];
+        next->joint = *attack->joints[model];
         if (!attack->solved) {
             WLK_TRY(wlk_attack_fit(attack, model, &next->joint, error));
         }

@@ -1,6 +1,7 @@
 /* The kernels for AVX2, where a byte shuffle looks up 32 values in a table of 16. */
 #define VECTOR_BYTES 32
-#include "attack/kernels_generic.h"
+#include "attack/kernels_predict.h"
+#include "attack/kernels_sums.h"
 
 #include <immintrin.h>
 

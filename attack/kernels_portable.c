@@ -1,8 +1,10 @@
 /* The kernels for any CPU: 16-byte vectors are SSE2 on x86-64 and NEON on Arm. */
 #define VECTOR_BYTES 16
-#include "attack/kernels_generic.h"
+#include "attack/kernels_predict.h"
+#include "attack/kernels_sums.h"
 
-#define ONE(c) [c][(c) % 32] = 1 << (c) / 32
+#define ONE(c) \
+    { [(c) % 32] = 1 << (c) / 32 }
 #define FOUR(c) ONE(c), ONE((c) + 1), ONE((c) + 2), ONE((c) + 3)
 #define SIXTEEN(c) FOUR(c), FOUR((c) + 4), FOUR((c) + 8), FOUR((c) + 12)
 #define SIXTY_FOUR(c) SIXTEEN(c), SIXTEEN((c) + 16), SIXTEEN((c) + 32), SIXTEEN((c) + 48)

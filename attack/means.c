@@ -58,7 +58,8 @@ static void group_sizes(const wlk_subwarp_rule *rule, unsigned lines, double gro
             double chance = runs[start][size];
             groups[size] += full * chance;
             if (rule->random_threads) {
-                for (unsigned active = 1; active <= size && active <= rest && chance > 0; active++) {
+                for (unsigned active = 1; active <= size && active <= rest && chance > 0;
+                     active++) {
                     groups[active] += chance * choose(rest, active) *
                                       choose(N - rest, size - active) / choose(N, size);
                 }

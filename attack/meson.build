@@ -10,6 +10,7 @@ sources += files(
   'joint/slopes.c',
   'kernels_portable.c',
   'means.c',
+  'models.c',
   'predictor.c',
   'ranking.c',
   'significance.c',

@@ -32,75 +32,12 @@ struct wlk_predictor {
     int32_t base;                      /* blinded and padded: the mean is this less the weights */
 };
 
-static unsigned blocks_of(unsigned block_bytes) {
-    return WLK_AES_TABLE_BYTES / block_bytes;
-}
-
-/* Within one warp, blinding matters only if the warp is split. */
-static bool blinded(const wlk_attack_config *config) {
-    return config->blinding && (config->lines > N || config->subwarps.count > 1);
-}
-
-/* The smallest bucket that holds them. The victim refuses loads that fit none. */
-static unsigned bucket_for(uint64_t buckets, unsigned accesses) {
-    uint64_t fitting = buckets >> (accesses - 1);
-    return fitting ? accesses + (unsigned)__builtin_ctzll(fitting) : accesses;
-}
-
-/* Under blinding the padded mean is a sum over blocks only if two accesses get the top bucket. */
-static bool padding_is_modelled(const wlk_attack_config *config, const wlk_model *model) {
-    unsigned most = blocks_of(model->block_bytes) < N ? blocks_of(model->block_bytes) : N;
-    bool mean = model->predictor == WLK_ATTACKER_EXPECTED && blinded(config);
-    return config->buckets && (!mean || bucket_for(config->buckets, 2) >= most);
-}
-
-static unsigned list_warps(const wlk_attack_config *config, wlk_model model, wlk_model *models) {
-    bool mean = model.predictor == WLK_ATTACKER_EXPECTED && blinded(config);
-    unsigned count = 0;
-    if (config->lines <= N || mean || config->warps != WLK_WARPS_MAX) {
-        model.warps = WLK_WARPS_SUM;
-        models[count++] = model;
-    }
-    if (config->lines > N && !mean && config->warps != WLK_WARPS_SUM) {
-        model.warps = WLK_WARPS_MAX;
-        models[count++] = model;
-    }
-    return count;
-}
-
-unsigned wlk_list_models(const wlk_attack_config *config, wlk_model models[WLK_MAX_MODELS]) {
-    wlk_attacker attacker = config->attacker;
-    bool random = config->subwarps.count > 1 || blinded(config);
-    unsigned count = 0;
-    unsigned largest = config->block_bytes ? config->block_bytes : 128;
-    for (unsigned size = config->block_bytes ? config->block_bytes : 32; size <= largest;
-         size *= 2) {
-        wlk_model model = {.predictor = WLK_ATTACKER_EXPECTED, .block_bytes = size};
-        if (attacker == WLK_ATTACKER_BASELINE || attacker == WLK_ATTACKER_REPLAY) {
-            model.predictor = attacker;
-        }
-        model.padded = attacker != WLK_ATTACKER_BASELINE && padding_is_modelled(config, &model);
-        if (attacker == WLK_ATTACKER_AUTO || (attacker == WLK_ATTACKER_JOINT && model.padded)) {
-            /* Caches and MSHRs can undo a defense, and leak the accesses as they were before it. */
-            bool real_mean = model.padded && random;
-            wlk_model plain = {real_mean ? WLK_ATTACKER_EXPECTED : WLK_ATTACKER_BASELINE, size, 0,
-                               false};
-            count += list_warps(config, plain, models + count);
-            if (!random && !model.padded) {
-                continue;
-            }
-        }
-        count += list_warps(config, model, models + count);
-    }
-    return count;
-}
-
 static method method_for(const wlk_attack_config *config, const wlk_model *model) {
     const wlk_subwarp_rule *rule = &config->subwarps;
     if (model->predictor != WLK_ATTACKER_EXPECTED) {
         return COUNT;
     }
-    if (blinded(config)) {
+    if (wlk_blinding_matters(config)) {
         return BLINDED_MEAN;
     }
     if (rule->count > 1 && rule->random_threads) {
@@ -117,7 +54,7 @@ static void prepare_count(wlk_predictor *self, const wlk_attack_config *config) 
     self->ends = wlk_ends_of(masks, rule.count, self->lines);
     self->unit = 1;
     for (unsigned accesses = 1; accesses <= N; accesses++) {
-        self->padded[accesses] = (int32_t)bucket_for(config->buckets, accesses);
+        self->padded[accesses] = (int32_t)wlk_bucket_for(config->buckets, accesses);
     }
     for (unsigned row = 0; row < 32; row++) {
         for (unsigned x = 0; x < WLK_GUESSES; x++) {
@@ -166,7 +103,7 @@ wlk_predictor *wlk_predictor_create(const wlk_attack_config *config, const wlk_m
     self->model = *model;
     self->method = method_for(config, model);
     self->lines = config->lines;
-    self->blocks = blocks_of(model->block_bytes);
+    self->blocks = wlk_table_blocks(model->block_bytes);
     for (unsigned x = 0; x < WLK_GUESSES; x++) {
         self->block_of[x] = (uint8_t)(tables->inverse_sbox[x] * self->blocks / WLK_GUESSES);
     }

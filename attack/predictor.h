@@ -3,13 +3,8 @@
 #define WLK_ATTACK_PREDICTOR_H
 
 #include "attack/kernels.h"
+#include "attack/models.h"
 #include "attack/store.h"
-
-/* Three block sizes, two predictors, and two ways to combine warps. */
-enum { WLK_MAX_MODELS = 12 };
-
-/* The distinct models that the configured attacker tries; at least one. */
-unsigned wlk_list_models(const wlk_attack_config *config, wlk_model models[WLK_MAX_MODELS]);
 
 /* Read-only once created, so threads can share one. */
 typedef struct wlk_predictor wlk_predictor;

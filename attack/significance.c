@@ -103,6 +103,13 @@ static void standardise(const test *self, const wlk_correlation *model, unsigned
     }
 }
 
+static void raise_to(double *highest, wlk_sign sign, const int32_t *products, const double *gain) {
+    for (size_t g = 0; g < WLK_DOT_ROWS; g++) {
+        double score = wlk_signed_for(sign, products[g] * gain[g]);
+        *highest = score > *highest ? score : *highest;
+    }
+}
+
 /* `scratch` has ROWS + WLK_GUESSES rows, which are zero beyond the count. */
 static void shuffle_byte(test *self, unsigned byte, int16_t *scratch, double highest[ROWS]) {
     const wlk_family *family = self->family;
@@ -117,13 +124,8 @@ static void shuffle_byte(test *self, unsigned byte, int16_t *scratch, double hig
                 int32_t products[2][WLK_DOT_ROWS];
                 model->kernels->dots(scratch + r * self->stride, rows + first * self->stride,
                                      self->stride, products);
-                for (size_t i = 0; i < 2 * WLK_DOT_ROWS; i++) {
-                    size_t g = i % WLK_DOT_ROWS;
-                    double *high = &highest[r + i / WLK_DOT_ROWS];
-                    double score = wlk_signed_for(family->config->sign,
-                                                  products[i / WLK_DOT_ROWS][g] * gain[first + g]);
-                    *high = score > *high ? score : *high;
-                }
+                raise_to(&highest[r], family->config->sign, products[0], gain + first);
+                raise_to(&highest[r + 1], family->config->sign, products[1], gain + first);
             }
         }
         for (size_t g = 0; m == family->chosen && g < WLK_GUESSES; g++) {
@@ -149,8 +151,7 @@ static void draw_orders(test *self) {
 static wlk_status run_shuffles(test *self, wlk_error *error) {
     self->rows = *self->family->kept;
     self->rows.count = self->count;
-    int wanted = self->family->config->threads;
-    unsigned threads = wanted < MOST_THREADS ? (unsigned)wanted : MOST_THREADS;
+    unsigned threads = wlk_threads_for(self->family->config, MOST_THREADS);
     /* An odd number of cache lines, so that a column does not crowd into one cache set. */
     self->stride = ((self->count + 31) / 32 | 1) * 32;
     size_t each = (ROWS + WLK_GUESSES) * self->stride;

@@ -11,7 +11,7 @@ struct wlk_attack_state {
     wlk_goal goal;
     unsigned model_count;
     wlk_correlation *models[WLK_MAX_MODELS]; /* the joint attacker uses only their predictors */
-    wlk_joint *joints;                       /* one for each model, or NULL */
+    wlk_joint *joints[WLK_MAX_MODELS];       /* NULL unless the attacker is auto or joint */
     wlk_joint_work *work;                    /* made when it is needed */
     bool solved;                             /* a joint fit gave the key, and auto fits no more */
     wlk_times times;

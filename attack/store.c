@@ -11,16 +11,18 @@ wlk_status wlk_store_init(wlk_store *store, unsigned lines, size_t samples, size
         .capacity = capacity,
         .lines = lines,
         .text = malloc(capacity * sample_bytes),
+        .replayed = malloc(sample_bytes),
         .ends = calloc(capacity, sizeof *store->ends),
         .time = malloc(capacity * sizeof *store->time),
         .other_time = malloc(capacity * sizeof *store->other_time),
     };
-    bool whole = store->text && store->ends && store->time && store->other_time;
+    bool whole = store->text && store->replayed && store->ends && store->time && store->other_time;
     return whole ? WLK_OK : WLK_FAIL_MEMORY(error);
 }
 
 void wlk_store_free(wlk_store *store) {
     free(store->text);
+    free(store->replayed);
     free(store->ends);
     free(store->time);
     free(store->other_time);
@@ -99,13 +101,13 @@ static inline void transpose(const uint8_t *restrict lines, size_t count, size_t
 
 void wlk_store_append(wlk_store *store, const wlk_attack_config *config, uint64_t number,
                       const uint8_t *ciphertext, double time, double other_time) {
-    uint8_t replayed[WLK_MAX_LINES * WLK_LINE_BYTES];
+
     size_t place = store->count++;
     store->time[place] = time;
     store->other_time[place] = other_time;
     if (config->attacker == WLK_ATTACKER_REPLAY) {
-        replay(config, number, ciphertext, replayed, &store->ends[place]);
-        ciphertext = replayed;
+        replay(config, number, ciphertext, store->replayed, &store->ends[place]);
+        ciphertext = store->replayed;
     }
     uint8_t *bytes = wlk_store_bytes(store, place, 0);
     size_t line = 0;

@@ -16,6 +16,7 @@ typedef struct {
     wlk_subwarp_ends *ends; /* for replay, the subwarps of that draw */
     double *time;           /* relative to the first sample's */
     double *other_time;     /* total minus `time`, likewise; 0 if unknown */
+    uint8_t *replayed;      /* room to reorder one sample */
 } wlk_store;
 
 /* Room for `samples` samples, or for as many as keep the ciphertexts within `bytes`. */

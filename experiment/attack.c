@@ -127,12 +127,14 @@ static wlk_status report(const wlk_settings *settings, const wlk_attack_config *
         WLK_TRY(status);
     }
     *table = wlk_attack_table(config, result, grade);
-if (grade && result->varied) {
-wlk_key_rank rank;
-WLK_TRY(wlk_rank_key((const double *)result->last_round.log_likelihood, WLK_AES_BLOCK, grade->last_round_key, &rank, error));
-wlk_table_add_note(*table, "true key rank", "2^%.1f to 2^%.1f of the last round's 2^128", floor(10 * rank.low) / 10, ceil(10 * rank.high) / 10);
-}
-return WLK_OK;
+    if (grade && result->varied) {
+        wlk_key_rank rank;
+        WLK_TRY(wlk_rank_key((const double *)result->last_round.log_likelihood, WLK_AES_BLOCK,
+                             grade->last_round_key, &rank, error));
+        wlk_table_add_note(*table, "true key rank", "2^%.1f to 2^%.1f of the last round's 2^128",
+                           floor(10 * rank.low) / 10, ceil(10 * rank.high) / 10);
+    }
+    return WLK_OK;
 }
 
 static wlk_status attack_dataset(const wlk_settings *settings, const char *path, wlk_reader *reader,

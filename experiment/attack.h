@@ -12,7 +12,7 @@
  */
 wlk_attack_config wlk_attack_config_of(const wlk_settings *settings, const wlk_defense *defense);
 
-/* In these, `grade` is NULL where the key is not known. The caller finishes or destroys the table. */
+/* Below, `grade` is NULL where the key is not known, and the caller owns the table. */
 
 /* One row for each key byte, and notes that say what was found. */
 wlk_table *wlk_attack_table(const wlk_attack_config *config, const wlk_attack_result *result,

@@ -29,8 +29,10 @@ static void note_method(wlk_table *table, const wlk_attack_config *config,
     const char *accesses = "";
     if (config->buckets) {
         accesses = model->padded ? ", padded accesses" : ", real accesses";
-    } else if (ranking->attacker == WLK_ATTACKER_JOINT && (config->subwarps.count > 1 || config->blinding)) {
-        accesses = model->predictor == WLK_ATTACKER_EXPECTED ? ", expected accesses" : ", undefended accesses";
+    } else if (ranking->attacker == WLK_ATTACKER_JOINT &&
+               (config->subwarps.count > 1 || config->blinding)) {
+        accesses = model->predictor == WLK_ATTACKER_EXPECTED ? ", expected accesses"
+                                                             : ", undefended accesses";
     }
     const char *warps = model->warps == WLK_WARPS_MAX ? ", maximum over warps" : ", sum over warps";
     char choice[48] = "";
@@ -61,7 +63,8 @@ static void note_significant_bytes(wlk_table *table, const wlk_attack_result *re
             memset(hex + 2 * byte, '.', 2);
         }
     }
-    wlk_table_add_note(table, "unverified best guess", "%s (significant bytes of the last round's key)", hex);
+    wlk_table_add_note(table, "unverified best guess",
+                       "%s (significant bytes of the last round's key)", hex);
 }
 
 static void note_verified(wlk_table *table, const wlk_attack_result *result) {
@@ -83,7 +86,9 @@ static void note_unverified(wlk_table *table, const wlk_attack_config *config,
     bool wrong = result->verdict == WLK_KEY_WRONG;
     if (wrong && config->key_bits == 128) {
         note_hex(table, "wrong best guess", result->last_round_key, WLK_AES_BLOCK);
-        wlk_table_add_note(table, "verified", "no, with this in its last round AES does not encrypt the first plaintext to its ciphertext");
+        wlk_table_add_note(table, "verified",
+                           "no, with this in its last round AES does not encrypt the first "
+                           "plaintext to its ciphertext");
         return;
     }
     note_hex(table, "last round key", result->last_round_key, WLK_AES_BLOCK);
@@ -93,10 +98,14 @@ static void note_unverified(wlk_table *table, const wlk_attack_config *config,
                            config->key_bits ? "" : "; 128 bits are assumed, see --key-bits");
         return;
     }
-    wlk_table_add_note(table, "verified", "no%s", config->key_bits ? "" : ", it is wrong for AES-128: the key is longer, or a byte or the first plaintext is wrong");
-    wlk_table_add_note(table, "missing",
-                       "the key of the round before, which AES-192 and AES-256 also need; it takes "
-                       "total times and about 16 times the samples that correlation needs for the last round");
+    wlk_table_add_note(table, "verified", "no%s",
+                       config->key_bits ? ""
+                                        : ", it is wrong for AES-128: the key is longer, or a byte "
+                                          "or the first plaintext is wrong");
+    wlk_table_add_note(
+        table, "missing",
+        "the key of the round before, which AES-192 and AES-256 also need; it takes "
+        "total times and about 16 times the samples that correlation needs for the last round");
 }
 
 static void note_keys(wlk_table *table, const wlk_attack_config *config,

@@ -228,8 +228,7 @@ static bool start_block(wlk_joint *joint, const wlk_attack_config *config,
     if (work->modes.resolution == 0) {
         return false;
     }
-#pragma omp parallel for num_threads(config->threads < WLK_AES_BLOCK ? config->threads \
-                                                                     : WLK_AES_BLOCK)
+#pragma omp parallel for num_threads(wlk_threads_for(config, WLK_AES_BLOCK))
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
         predict_block(work, predictor, block, byte);
     }

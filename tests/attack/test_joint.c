@@ -43,7 +43,8 @@ TEST(gives_each_lookup_a_signed_weight) {
     for (size_t i = 0; i < 400; i++) {
         self.time[i] = 0;
         for (unsigned byte = 0; byte < 16; byte++) {
-            self.time[i] += (byte % 2 ? -1 : 1) * pow(1.3, byte) * lookup_of(&self, &config, i, byte);
+            self.time[i] +=
+                (byte % 2 ? -1 : 1) * pow(1.3, byte) * lookup_of(&self, &config, i, byte);
         }
     }
     attack_all(&config, &self.samples, false, &result);
@@ -77,7 +78,8 @@ TEST(withstands_outliers_and_drift) {
     wlk_attack_config config = plain_config(WLK_ATTACKER_JOINT);
     victim self = run_victim(&config, 250, 2);
     for (size_t i = 0; i < 250; i++) {
-        self.time[i] += 1e12 + 40 * sin((double)i / 90) + (i % 25 == 0 ? pow(3, (double)i / 25 + 4) : 0);
+        self.time[i] +=
+            1e12 + 40 * sin((double)i / 90) + (i % 25 == 0 ? pow(3, (double)i / 25 + 4) : 0);
     }
     attack_all(&config, &self.samples, false, &result);
     assert_verified(&self, &result);

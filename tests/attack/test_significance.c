@@ -6,8 +6,8 @@
 static wlk_attack_result result;
 
 /* Skewed times that owe nothing to the ciphertexts, against skewed predictions. */
-static unsigned false_alarms(wlk_attacker attacker, size_t count, size_t outlier_every, unsigned runs,
-                             double *highest_z) {
+static unsigned false_alarms(wlk_attacker attacker, size_t count, size_t outlier_every,
+                             unsigned runs, double *highest_z) {
     wlk_attack_config config = plain_config(attacker);
     config.block_bytes = 256;
     config.lines = 20;
@@ -17,7 +17,8 @@ static unsigned false_alarms(wlk_attacker attacker, size_t count, size_t outlier
         wlk_random random = wlk_random_stream(1, WLK_STREAM_NOISE, config.trial, 0);
         size_t phase = (size_t)config.trial + 1;
         for (size_t i = 0; i < count; i++) {
-            self.time[count - 1 - i] = wlk_random_normal(&random) + (i % outlier_every == phase ? 1000 : 0);
+            self.time[count - 1 - i] =
+                wlk_random_normal(&random) + (i % outlier_every == phase ? 1000 : 0);
         }
         attack_all(&config, &self.samples, true, &result);
         alarms += significant_bytes(&result) > 0;
@@ -47,7 +48,8 @@ TEST(a_joint_fit_to_noise_raises_no_alarm) {
 }
 
 TEST(a_leak_is_significant_with_any_threads) {
-    for (wlk_attacker attacker = WLK_ATTACKER_BASELINE; attacker <= WLK_ATTACKER_JOINT; attacker += 3) {
+    for (wlk_attacker attacker = WLK_ATTACKER_BASELINE; attacker <= WLK_ATTACKER_JOINT;
+         attacker += 3) {
         wlk_attack_config config = plain_config(attacker);
         victim self = run_victim(&config, attacker == WLK_ATTACKER_JOINT ? 160 : 350, 2);
         attack_all(&config, &self.samples, true, &result);

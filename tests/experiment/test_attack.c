@@ -37,7 +37,8 @@ TEST(a_dataset_alone_gives_the_key) {
     assert_int_equal(warpleak(COUNTED " --samples 200 -o -"), 0);
     assert_int_equal(rename("stdout", "bare.csv"), 0);
     assert_int_equal(warpleak("attack - < bare.csv"), 0);
-    assert_file_has("stdout", "\nlast round key: " LAST_ROUND_KEY "\ncipher key: " KEY "\nverified: yes");
+    assert_file_has("stdout",
+                    "\nlast round key: " LAST_ROUND_KEY "\ncipher key: " KEY "\nverified: yes");
     assert_file_has("stdout", "64-byte blocks (the best of 3 models)");
 }
 
@@ -67,9 +68,11 @@ TEST(constant_times_are_a_result) {
 }
 
 TEST(the_record_informs_and_flags_override) {
-    assert_int_equal(warpleak(COUNTED " --samples 200 --defense fss:4 --block-bytes 32 -o fss.csv"), 0);
+    assert_int_equal(warpleak(COUNTED " --samples 200 --defense fss:4 --block-bytes 32 -o fss.csv"),
+                     0);
     assert_ok(attack("fss.csv", ""));
-    assert_string_equal(note("attacker"), "joint, 32-byte blocks, expected accesses (the best of 2 models)");
+    assert_string_equal(note("attacker"),
+                        "joint, 32-byte blocks, expected accesses (the best of 2 models)");
     assert_string_equal(note("cipher key"), KEY);
     assert_ok(attack("fss.csv", "block-bytes=256 defense=none enumerate=10"));
     assert_string_equal(note("attacker"), "joint, 256-byte blocks");
@@ -115,7 +118,8 @@ TEST(scores_mark_the_true_key_and_spare_the_inputs) {
     assert_file_has("rho.csv", ",1\n15,167,");
     assert_fails(attack("data.csv", "scores=./data.csv"), WLK_BAD_USAGE, "replace the input");
     assert_fails(attack("data.csv", "scores=data.ini"), WLK_BAD_USAGE, "replace the input");
-    assert_fails(attack("arrays", "scores=arrays/ciphertext.npy"), WLK_BAD_USAGE, "replace the input");
+    assert_fails(attack("arrays", "scores=arrays/ciphertext.npy"), WLK_BAD_USAGE,
+                 "replace the input");
 }
 
 RUN_TESTS(cmocka_unit_test(a_dataset_alone_gives_the_key),
