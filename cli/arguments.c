@@ -27,7 +27,7 @@ __attribute__((format(printf, 2, 3))) static wlk_status misuse(parser *in, const
 
 /* What the flag's value looks like; NULL if the command has no such flag. */
 static const char *values_of(const command *self, const char *name) {
-    if (!strcmp(name, "config") || !strcmp(name, "format") ||
+    if (!strcmp(name, "config") || (!self->no_table && !strcmp(name, "format")) ||
         (self->output && !strcmp(name, "output"))) {
         return "";
     }
@@ -96,6 +96,11 @@ static wlk_status parse_flag(parser *in, const char *word) {
     snprintf(name, sizeof name, "%.*s", (int)length, text);
     const char *values = values_of(in->self, name);
     if (!values) {
+        static const char *const own[] = {"config", "format", "output", "help"};
+        const char *meant = near_miss(name, own, sizeof own / sizeof *own);
+        if (meant) {
+            return misuse(in, "unknown flag '%s'; did you mean '%s'?", word, meant);
+        }
         /* For a name that no command has, the library offers the nearest. */
         if (name[0] != '-' && strcmp(name, "output") != 0 &&
             !wlk_settings_get(in->call->settings, name)) {

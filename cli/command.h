@@ -22,6 +22,7 @@ typedef struct {
     const char *input;  /* such as "FILE"; NULL if it takes none */
     const char *output; /* what -o names; NULL if it takes none */
     bool output_optional;
+    bool no_table;         /* so --format means nothing */
     const char *format_of; /* the setting that --format stands for; NULL for the table's format */
     wlk_status (*run)(const invocation *call, wlk_table **result, wlk_error *error);
 } command;
@@ -33,6 +34,9 @@ typedef struct {
 /* Fills `call`, whose settings exist already, from the words after the command's name. */
 wlk_status parse_arguments(const command *self, int count, char **words, invocation *call,
                            wlk_error *error);
+
+/* The one of `count` words that is a slip of the finger away from `typed`; or NULL. */
+const char *near_miss(const char *typed, const char *const *words, size_t count);
 
 void print_help(const command *self, bool hardware);
 

@@ -86,6 +86,12 @@ int main(int argc, char **argv) {
             return execute(*entry, argc - 2, argv + 2);
         }
     }
-    fprintf(stderr, "warpleak: unknown command '%s'; 'warpleak --help' lists them\n", name);
+    fprintf(stderr, "warpleak: unknown command '%s'; ", name);
+    for (const command *const *entry = commands; *entry; entry++) {
+        if (near_miss(name, &(*entry)->name, 1)) {
+            fprintf(stderr, "did you mean '%s'? ", (*entry)->name);
+        }
+    }
+    fputs("'warpleak --help' lists them\n", stderr);
     return EXIT_USAGE;
 }

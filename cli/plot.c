@@ -19,5 +19,6 @@ const command plot_command = {
         "  warpleak plot data.csv --x last_round_accesses --y last_round_cycles -o time.png\n",
     .input = "FILE",
     .output = "FIGURE",
+    .no_table = true,
     .run = run,
 };

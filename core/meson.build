@@ -6,9 +6,11 @@ endforeach
 configure_file(input: 'gpu_models.h.in', output: 'gpu_models.h', configuration: {'MODELS': models})
 
 sources += files(
+  'c_locale.c',
   'cpu.c',
   'error.c',
   'random.c',
+  'settings/defenses.c',
   'settings/files.c',
   'settings/ini.c',
   'settings/read.c',

@@ -188,3 +188,13 @@ wlk_status wlk_refuse_overwrite(const char *input, const char *output, wlk_error
     }
     return WLK_OK;
 }
+
+wlk_status wlk_guard_output(const wlk_settings *settings, const char *output, wlk_error *error) {
+    char input[PATH_MAX];
+    for (wlk_setting id = 0; id < WLK_SETTING_COUNT; id++) {
+        if (wlk_source_file(settings, id, input, sizeof input)) {
+            WLK_TRY(wlk_refuse_overwrite(input, output, error));
+        }
+    }
+    return wlk_refuse_overwrite(wlk_text(settings, WLK_SET_PLAINTEXTS), output, error);
+}

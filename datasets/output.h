@@ -2,7 +2,7 @@
 #ifndef WLK_DATASETS_OUTPUT_H
 #define WLK_DATASETS_OUTPUT_H
 
-#include "core/error.h"
+#include "core/settings/settings.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -34,5 +34,8 @@ wlk_status wlk_make_folder(const char *path, wlk_error *error);
 
 /* Fails if writing `output` would replace `input` ("-" is standard input), under any name. */
 wlk_status wlk_refuse_overwrite(const char *input, const char *output, wlk_error *error);
+
+/* The same for every file that the settings name or were read from. */
+wlk_status wlk_guard_output(const wlk_settings *settings, const char *output, wlk_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "datasets/table.h"
 
+#include "core/c_locale.h"
 #include "core/text.h"
 
 #include <math.h>
@@ -201,6 +202,7 @@ const char *wlk_table_text(const wlk_table *table, size_t row, const char *colum
 }
 
 double wlk_table_number(const wlk_table *table, size_t row, const char *column) {
+    WLK_IN_C_LOCALE;
     const char *text = wlk_table_text(table, row, column);
     if (!text || !*text) {
         return NAN;

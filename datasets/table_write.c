@@ -1,3 +1,4 @@
+#include "core/c_locale.h"
 #include "core/text.h"
 #include "datasets/cell.h"
 #include "datasets/output.h"
@@ -112,6 +113,7 @@ static void write_notes(const wlk_table *table, FILE *stream) {
 
 wlk_status wlk_table_write(const wlk_table *table, wlk_table_format format, FILE *stream,
                            wlk_error *error) {
+    WLK_IN_C_LOCALE;
     WLK_TRY(wlk_table_check(table, error));
     if (format == WLK_TABLE_CSV) {
         write_csv(table, stream);

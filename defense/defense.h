@@ -14,7 +14,9 @@ typedef enum { WLK_PAD_SECTION, WLK_PAD_APPLICATION, WLK_PAD_DUPLICATE } wlk_pad
 /* A plain value: what is public about a defense, with none of its random draws. */
 typedef struct {
     const wlk_scheme *scheme;
-    char name[WLK_MAX_WORD]; /* in our spelling: "rcoal:4" for "RCoal(4)" */
+    char name[WLK_MAX_WORD];             /* in our spelling: "rcoal:4" for "RCoal(4)" */
+    uint64_t numbers[WLK_MAX_WARP_SIZE]; /* those after the name, then zeros */
+    wlk_custom_defense custom; /* if a user's program added it; nothing below is then known */
     wlk_subwarp_rule subwarps;
     uint64_t buckets; /* bit n - 1 is set for a bucket of n accesses; 0 without padding */
     wlk_padding padding;

@@ -1,1 +1,7 @@
-sources += files('bcoal/bcoal.c', 'rcoal/rcoal.c', 'rcoal/subwarps.c', 'registry.c')
+sources += files(
+  'bcoal/bcoal.c',
+  'custom/custom.c',
+  'rcoal/rcoal.c',
+  'rcoal/subwarps.c',
+  'registry.c',
+)

@@ -1,6 +1,6 @@
 #include "core/text.h"
 #include "defense/bcoal/bcoal.h"
-#include "defense/defense.h"
+#include "defense/custom/custom.h"
 #include "defense/rcoal/rcoal.h"
 
 #include <inttypes.h>
@@ -42,11 +42,18 @@ wlk_status wlk_defense_parse(const char *text, const wlk_settings *settings, uns
                              wlk_defense *defense, wlk_error *error) {
     *defense = (wlk_defense){.subwarps = {.count = 1}};
     size_t length = strcspn(text, ":(");
-    WLK_TRY(find(text, length, &defense->scheme, error));
+    const wlk_custom_defense *custom = wlk_find_custom_defense(settings, text, length);
+    if (custom) {
+        defense->scheme = &wlk_custom;
+        defense->custom = *custom;
+    } else {
+        WLK_TRY(find(text, length, &defense->scheme, error));
+    }
     const wlk_scheme *scheme = defense->scheme;
-    uint64_t numbers[WLK_MAX_WARP_SIZE];
+    uint64_t *numbers = defense->numbers;
     unsigned count = scan_numbers(text + length, numbers);
-    if (scheme->parse ? count == 0 : text[length] != '\0') {
+    bool bare = text[length] == '\0';
+    if (bare ? scheme->parse != NULL : count == 0 || !(scheme->parse || custom)) {
         return WLK_FAIL(error, WLK_BAD_USAGE, "'%.60s' should look like %s", text, scheme->usage);
     }
     if (scheme->parse &&
@@ -54,7 +61,7 @@ wlk_status wlk_defense_parse(const char *text, const wlk_settings *settings, uns
         wlk_error_prefix(error, "%.60s", text);
         return WLK_BAD_USAGE;
     }
-    snprintf(defense->name, sizeof defense->name, "%s", scheme->name);
+    snprintf(defense->name, sizeof defense->name, "%s", custom ? custom->name : scheme->name);
     for (unsigned i = 0; i < count; i++) {
         size_t used = strlen(defense->name);
         snprintf(defense->name + used, sizeof defense->name - used, "%c%" PRIu64, i ? ',' : ':',

@@ -2,6 +2,7 @@
 #include "experiment/evaluate.h"
 
 #include "attack/search/rank.h"
+#include "core/c_locale.h"
 #include "experiment/trial.h"
 #include "warpleak/jobs.h"
 
@@ -187,6 +188,7 @@ static wlk_status evaluate(const wlk_grid *grid, const char *folder, wlk_table *
 
 wlk_status wlk_evaluate(const wlk_settings *settings, const char *folder, wlk_table **result,
                         wlk_error *error) {
+    WLK_IN_C_LOCALE;
     wlk_grid grid;
     wlk_table *table = wlk_table_create();
     wlk_status status = wlk_grid_open(&grid, settings, "evaluate", DEFAULT_SAMPLES, error);

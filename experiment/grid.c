@@ -31,7 +31,7 @@ static wlk_status read_samples(wlk_grid *grid, const char *text, size_t words, w
 static wlk_sweep_axis listed_defenses(const wlk_settings *settings) {
     const char *list =
         wlk_given(settings, WLK_SET_DEFENSE) ? wlk_text(settings, WLK_SET_DEFENSE) : "none";
-    wlk_sweep_axis axis = {WLK_SET_DEFENSE, 0, list};
+    wlk_sweep_axis axis = {WLK_SET_DEFENSE, 0, list, WLK_SET_DEFENSE};
     for (char word[WLK_MAX_WORD]; wlk_next_word(&list, word);) {
         axis.count++;
     }
@@ -42,9 +42,10 @@ static wlk_status arrange(wlk_grid *grid, const char *job, const char *samples, 
     const wlk_settings *settings = grid->settings;
     wlk_sweep_axis swept[WLK_SETTING_COUNT];
     size_t count = wlk_sweep_axes(settings, swept);
-    wlk_sweep_axis checkpoints = {
-        WLK_SET_SAMPLES, 1,
-        wlk_given(settings, WLK_SET_SAMPLES) ? wlk_text(settings, WLK_SET_SAMPLES) : samples};
+    wlk_sweep_axis checkpoints = {.count = 1,
+                                  .values = wlk_given(settings, WLK_SET_SAMPLES)
+                                                ? wlk_text(settings, WLK_SET_SAMPLES)
+                                                : samples};
     grid->axes[grid->axis_count++] = listed_defenses(settings);
     for (int attack = 0; attack < 2; attack++) {
         for (const wlk_sweep_axis *axis = swept; axis < swept + count; axis++) {
@@ -109,7 +110,8 @@ static wlk_status move_to(const wlk_grid *grid, size_t index, wlk_settings *poin
     }
     wlk_defense defense;
     WLK_TRY(wlk_defense_of(point, &defense, error));
-    return wlk_settings_put(point, WLK_SET_DEFENSE, error, "%s", defense.name);
+    return wlk_sweep_apply(
+        point, &(wlk_sweep_axis){WLK_SET_DEFENSE, 1, defense.name, WLK_SET_DEFENSE}, 0, error);
 }
 
 wlk_status wlk_grid_point(const wlk_grid *grid, size_t index, wlk_settings **point,

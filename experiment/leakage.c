@@ -27,6 +27,10 @@ wlk_lookup wlk_defense_lookup(const wlk_defense *defense, unsigned warp_size, un
 wlk_status wlk_defense_leakage(const wlk_defense *defense, unsigned warp_size, unsigned blocks,
                                unsigned lines, bool blinding, wlk_leakage_figures *figures,
                                wlk_error *error) {
+    if (defense->custom.steer) {
+        return WLK_FAIL(error, WLK_BAD_USAGE, "%s: an added defense has no exact analysis",
+                        defense->name);
+    }
     wlk_lookup lookup = wlk_defense_lookup(defense, warp_size, blocks, lines, blinding);
     wlk_status status = wlk_lookup_leakage(&lookup, figures, error);
     if (status == WLK_BAD_USAGE) {

@@ -1,4 +1,5 @@
 /* The leakage job: which rows, which columns, and which of them people see. */
+#include "core/c_locale.h"
 #include "datasets/table.h"
 #include "experiment/leakage.h"
 #include "warpleak/jobs.h"
@@ -233,6 +234,7 @@ static wlk_status fill(report *out, wlk_error *error) {
 }
 
 wlk_status wlk_leakage(const wlk_settings *settings, wlk_table **result, wlk_error *error) {
+    WLK_IN_C_LOCALE;
     report out = {
         .settings = settings,
         .table = wlk_table_create(),

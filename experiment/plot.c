@@ -1,3 +1,4 @@
+#include "core/c_locale.h"
 #include "datasets/cell.h"
 #include "datasets/output.h"
 #include "datasets/reader.h"
@@ -60,6 +61,7 @@ static wlk_status plot_dataset(wlk_reader *reader, const wlk_settings *settings,
 
 wlk_status wlk_plot(const wlk_settings *settings, const char *path, const char *figure,
                     wlk_error *error) {
+    WLK_IN_C_LOCALE;
     WLK_TRY(wlk_figure_check_path(figure, error));
     WLK_TRY(keep_input(path, figure, error));
     bool chosen = *wlk_text(settings, WLK_SET_PLOT_X) || *wlk_text(settings, WLK_SET_PLOT_Y) ||

@@ -1,4 +1,5 @@
 /* The whole story in one job: each defense is simulated, attacked and priced. */
+#include "core/c_locale.h"
 #include "core/text.h"
 #include "experiment/report.h"
 #include "experiment/simulate.h"
@@ -220,6 +221,7 @@ static wlk_status compare(comparison *job, const char *folder, wlk_error *error)
 
 wlk_status wlk_run(const wlk_settings *settings, const char *folder, wlk_table **result,
                    wlk_error *error) {
+    WLK_IN_C_LOCALE;
     comparison job = {.settings = settings,
                       .summary = wlk_table_create(),
                       .histogram = wlk_table_create(),

@@ -1,5 +1,6 @@
 #include "experiment/simulate.h"
 
+#include "core/c_locale.h"
 #include "core/text.h"
 #include "datasets/output.h"
 #include "datasets/reader.h"
@@ -9,6 +10,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DEFAULT_SAMPLES = 1000 };
 
@@ -20,9 +22,8 @@ typedef struct {
     uint64_t wanted, done;
 } simulation;
 
-static wlk_status open_plaintexts(simulation *job, const char *path, wlk_error *error) {
+static wlk_status open_plaintexts(simulation *job, wlk_error *error) {
     const char *source = wlk_text(job->settings, WLK_SET_PLAINTEXTS);
-    WLK_TRY(wlk_refuse_overwrite(source, path, error));
     WLK_TRY(wlk_reader_open(&job->plaintexts, source, WLK_READ_PLAINTEXTS, job->settings, error));
     unsigned lines = wlk_reader_lines(job->plaintexts);
     if (wlk_given(job->settings, WLK_SET_LINES) &&
@@ -53,8 +54,9 @@ static wlk_status begin(simulation *job, const char *path, wlk_error *error) {
     bool supplied = wlk_given(job->settings, WLK_SET_PLAINTEXTS);
     WLK_TRY(wlk_sample_count(job->settings, supplied ? UINT64_MAX : DEFAULT_SAMPLES, &job->wanted,
                              error));
+    WLK_TRY(wlk_guard_output(job->settings, path, error));
     if (supplied) {
-        WLK_TRY(open_plaintexts(job, path, error));
+        WLK_TRY(open_plaintexts(job, error));
     }
     WLK_TRY(wlk_victim_create(&job->victim, job->settings, 0, wlk_threads(job->settings), error));
     WLK_TRY(spell_out(job->settings, error));
@@ -138,11 +140,26 @@ void wlk_histogram_tabulate(wlk_table *table, const char *defense, const wlk_cou
     }
 }
 
+/* The counters may replace neither an input nor the other outputs. */
+static wlk_status guard_counters(const wlk_settings *settings, const char *dataset,
+                                 wlk_error *error) {
+    const char *path = wlk_text(settings, WLK_SET_COUNTERS);
+    char *record = wlk_record_path(dataset);
+    wlk_status status = record ? wlk_guard_output(settings, path, error) : WLK_FAIL_MEMORY(error);
+    if (status == WLK_OK && (!strcmp(path, dataset) || !strcmp(path, record) ||
+                             wlk_refuse_overwrite(dataset, path, NULL) != WLK_OK ||
+                             wlk_refuse_overwrite(record, path, NULL) != WLK_OK)) {
+        wlk_error_set(error, "%s is the dataset or its record", path);
+        status = wlk_blame(settings, WLK_SET_COUNTERS, error);
+    }
+    free(record);
+    return status;
+}
+
 static wlk_status save_counters(const wlk_settings *settings, const char *dataset,
                                 const wlk_victim_totals *totals, wlk_error *error) {
     const char *path = wlk_text(settings, WLK_SET_COUNTERS);
-    WLK_TRY(wlk_refuse_overwrite(dataset, path, error));
-    WLK_TRY(wlk_refuse_overwrite(wlk_text(settings, WLK_SET_PLAINTEXTS), path, error));
+    WLK_TRY(guard_counters(settings, dataset, error)); /* again, now that the dataset exists */
     wlk_table *table = wlk_table_create();
     wlk_counters_tabulate(table, settings, totals, NULL);
     wlk_status status = wlk_table_save(table, path, error);
@@ -152,12 +169,18 @@ static wlk_status save_counters(const wlk_settings *settings, const char *datase
 
 wlk_status wlk_simulate(const wlk_settings *settings, const char *path, wlk_table **result,
                         wlk_error *error) {
+    WLK_IN_C_LOCALE;
     wlk_settings *own = wlk_settings_copy(settings);
     wlk_table *table = wlk_table_create();
     wlk_victim_totals totals = {0};
-    wlk_status status =
-        own ? wlk_simulate_into(own, path, NULL, NULL, &totals, error) : WLK_FAIL_MEMORY(error);
-    if (status == WLK_OK && wlk_given(own, WLK_SET_COUNTERS)) {
+    bool counters = wlk_given(settings, WLK_SET_COUNTERS);
+    wlk_status status = !own       ? WLK_FAIL_MEMORY(error)
+                        : counters ? guard_counters(own, path, error)
+                                   : WLK_OK;
+    if (status == WLK_OK) {
+        status = wlk_simulate_into(own, path, NULL, NULL, &totals, error);
+    }
+    if (status == WLK_OK && counters) {
         status = save_counters(own, path, &totals, error);
     }
     if (status == WLK_OK) {

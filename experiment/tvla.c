@@ -1,6 +1,7 @@
 /* Each launch encrypts one fixed sample or a random one, by the toss of a coin. */
 #include "analysis/stats/information.h"
 #include "analysis/stats/welch.h"
+#include "core/c_locale.h"
 #include "experiment/grid.h"
 #include "experiment/victim.h"
 #include "warpleak/jobs.h"
@@ -165,6 +166,7 @@ static wlk_status test_point(const wlk_grid *grid, size_t index, wlk_table *tabl
 }
 
 wlk_status wlk_tvla(const wlk_settings *settings, wlk_table **result, wlk_error *error) {
+    WLK_IN_C_LOCALE;
     wlk_grid grid;
     wlk_table *table = wlk_table_create();
     wlk_status status = wlk_grid_open(&grid, settings, "tvla", DEFAULT_SAMPLES, error);

@@ -73,4 +73,9 @@ typedef struct {
     bool (*next)(void *state, unsigned warp, bool memory_only, wlk_instruction *instruction);
 } wlk_kernel;
 
+/* The memory of a section; that of the whole application if the kernel has no such section. */
+static inline wlk_range wlk_section_range(const wlk_kernel *kernel, unsigned section) {
+    return section < kernel->section_count ? kernel->sections[section].range : kernel->application;
+}
+
 #endif

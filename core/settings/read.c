@@ -85,6 +85,14 @@ wlk_status wlk_blame(const wlk_settings *settings, wlk_setting id, wlk_error *er
     return where ? WLK_BAD_DATA : WLK_BAD_USAGE;
 }
 
+bool wlk_source_file(const wlk_settings *settings, wlk_setting id, char *path, size_t size) {
+    const char *where = settings->entries[id].where;
+    if (where) {
+        snprintf(path, size, "%.*s", (int)(strrchr(where, ':') - where), where);
+    }
+    return where != NULL;
+}
+
 void wlk_progress(const wlk_settings *settings, const char *task, uint64_t done, uint64_t total) {
     if (settings->progress) {
 #pragma omp critical(wlk_report)

@@ -4,7 +4,7 @@
 
 #include "core/cpu.h"
 #include "core/settings/table.h"
-#include "warpleak/settings.h"
+#include "warpleak/defense.h"
 
 #include <stdio.h>
 
@@ -58,6 +58,19 @@ bool wlk_next_word(const char **list, char word[WLK_MAX_WORD]);
  * `error`. Returns bad data for a value from a file, else bad usage.
  */
 wlk_status wlk_blame(const wlk_settings *settings, wlk_setting id, wlk_error *error);
+
+/* The file that a value was read from; false if there is none. */
+bool wlk_source_file(const wlk_settings *settings, wlk_setting id, char *path, size_t size);
+
+typedef struct {
+    char name[32];
+    wlk_defense_fn *steer;
+    void *user;
+} wlk_custom_defense;
+
+/* What wlk_settings_add_defense has for the first `length` bytes of `name`; or NULL. */
+const wlk_custom_defense *wlk_find_custom_defense(const wlk_settings *settings, const char *name,
+                                                  size_t length);
 
 void wlk_progress(const wlk_settings *settings, const char *task, uint64_t done, uint64_t total);
 void wlk_warn(const wlk_settings *settings, const char *format, ...) WLK_PRINTF(2, 3);

@@ -17,7 +17,7 @@ static wlk_status open_axis(const char *name, wlk_sweep_axis *axes, size_t *coun
     if (id == WLK_SET_SWEEP || !wlk_setting_recorded(id, "evaluate")) {
         return WLK_FAIL(error, WLK_BAD_USAGE, "'%s' cannot be swept", name);
     }
-    axes[(*count)++] = (wlk_sweep_axis){.id = id};
+    axes[(*count)++] = (wlk_sweep_axis){.id = id, .source = WLK_SET_SWEEP};
     return WLK_OK;
 }
 
@@ -72,13 +72,11 @@ size_t wlk_sweep_axes(const wlk_settings *settings, wlk_sweep_axis axes[WLK_SETT
 
 wlk_status wlk_sweep_apply(wlk_settings *settings, const wlk_sweep_axis *axis, size_t index,
                            wlk_error *error) {
-    const wlk_entry *sweep = &settings->entries[WLK_SET_SWEEP];
+    const wlk_entry *source = &settings->entries[axis->source];
     char word[WLK_MAX_WORD] = "";
     const char *values = axis->values;
     for (size_t i = 0; i <= index; i++) {
         wlk_next_word(&values, word);
     }
-    int rank = sweep->rank > settings->entries[axis->id].rank ? sweep->rank
-                                                              : settings->entries[axis->id].rank;
-    return wlk_settings_apply(settings, axis->id, word, rank, sweep->where, error);
+    return wlk_settings_apply(settings, axis->id, word, source->rank, source->where, error);
 }

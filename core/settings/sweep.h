@@ -7,7 +7,8 @@
 typedef struct {
     wlk_setting id;
     size_t count;
-    const char *values; /* the first of `count` words, within the setting's text */
+    const char *values; /* the first of `count` words, within the text of `source` */
+    wlk_setting source; /* the sweep, or a setting that lists its own values */
 } wlk_sweep_axis;
 
 /*
@@ -16,7 +17,7 @@ typedef struct {
  */
 size_t wlk_sweep_axes(const wlk_settings *settings, wlk_sweep_axis axes[WLK_SETTING_COUNT]);
 
-/* Sets the axis's `index`-th value, with the same standing as the sweep. */
+/* Sets the axis's `index`-th value, with the same standing as its source. */
 wlk_status wlk_sweep_apply(wlk_settings *settings, const wlk_sweep_axis *axis, size_t index,
                            wlk_error *error);
 

@@ -75,6 +75,12 @@ static size_t distance(const char *typed, const char *name) {
 }
 
 wlk_status wlk_setting_find(const char *name, wlk_setting *id, wlk_error *error) {
+    for (*id = 0; *id < WLK_SETTING_COUNT; (*id)++) {
+        if (strcmp(name, specs[*id].name) == 0) {
+            return WLK_OK;
+        }
+    }
+    *id = 0;
     size_t best = SIZE_MAX;
     for (wlk_setting other = 0; other < WLK_SETTING_COUNT && best > 0; other++) {
         size_t edits = distance(name, specs[other].name);

@@ -1,5 +1,6 @@
 #include "core/settings/value.h"
 
+#include "core/c_locale.h"
 #include "core/text.h"
 
 #include <ctype.h>
@@ -128,6 +129,7 @@ static wlk_status parse(const wlk_setting_spec *spec, wlk_value *value, wlk_erro
 }
 
 wlk_status wlk_value_parse(wlk_setting id, const char *text, wlk_value *value, wlk_error *error) {
+    WLK_IN_C_LOCALE;
     *value = (wlk_value){.text = strdup(text)};
     if (!value->text) {
         return WLK_FAIL_MEMORY(error);

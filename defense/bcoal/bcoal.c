@@ -34,8 +34,8 @@ static wlk_status parse(const uint64_t *numbers, unsigned count, const wlk_setti
 
 static block_span padding_source(const bcoal *unit, unsigned section) {
     const wlk_kernel *kernel = unit->kernel;
-    bool own = unit->defense.padding == WLK_PAD_SECTION && section < kernel->section_count;
-    wlk_range range = own ? kernel->sections[section].range : kernel->application;
+    wlk_range range = unit->defense.padding == WLK_PAD_SECTION ? wlk_section_range(kernel, section)
+                                                               : kernel->application;
     uint64_t first = range.start >> unit->block_shift;
     uint64_t last = (range.start + range.bytes - 1) >> unit->block_shift;
     return (block_span){first, range.bytes ? last - first + 1 : 0};

@@ -1,3 +1,4 @@
+#include "core/c_locale.h"
 #include "experiment/reproduce/papers.h"
 #include "warpleak/jobs.h"
 
@@ -88,6 +89,7 @@ static wlk_status reproduce(wlk_papers *papers, const wlk_settings *settings, co
 
 wlk_status wlk_reproduce(const wlk_settings *settings, const char *folder, wlk_table **result,
                          wlk_error *error) {
+    WLK_IN_C_LOCALE;
     /* The papers fix the victim and the attacker, whatever else the settings hold. */
     wlk_settings *own = wlk_settings_for_job(settings, "reproduce");
     wlk_papers papers = {

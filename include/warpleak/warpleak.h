@@ -3,6 +3,7 @@
 #define WARPLEAK_WARPLEAK_H
 
 #include "warpleak/base.h"
+#include "warpleak/defense.h"
 #include "warpleak/jobs.h"
 #include "warpleak/settings.h"
 #include "warpleak/table.h"

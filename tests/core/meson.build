@@ -1,1 +1,1 @@
-names = ['random', 'settings']
+names = ['random', 'settings', 'text']

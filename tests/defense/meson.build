@@ -1,1 +1,1 @@
-names = ['schemes', 'subwarps']
+names = ['custom', 'schemes', 'subwarps']

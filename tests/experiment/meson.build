@@ -1,7 +1,11 @@
 names = [
   'agreement',
   'attack',
+  'evaluate',
   'leakage',
+  'reproduce',
+  'run',
+  'tvla',
   'validation',
   'victim',
 ]

@@ -21,6 +21,17 @@ static inline void store(const char *path, const void *data, size_t size) {
     require(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
 }
 
+/* Settings can name files to read, and those must stay in the scratch folder. */
+static inline bool may_name_another_folder(const uint8_t *data, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (data[i] == '/' ||
+            (i >= 2 && data[i - 2] == '%' && data[i - 1] == '2' && (data[i] | 0x20) == 'f')) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The input's length picks the settings, so that every byte of it is the file's. */
 static inline const wlk_settings *settings_for(size_t size) {
     static wlk_settings *both[2];
