@@ -133,10 +133,11 @@ wlk_status wlk_attack_fit(wlk_attack_state *attack, unsigned model, wlk_joint *j
 
 static wlk_status finish_block(wlk_attack_state *self, wlk_error *error) {
     wlk_attack_catch_up(self);
-    for (unsigned i = 0; i < self->model_count && self->joints[i] && !self->solved; i++) {
+    bool fits = self->joints[0] && !self->solved;
+    for (unsigned i = 0; fits && i < self->model_count; i++) {
         WLK_TRY(wlk_attack_fit(self, i, self->joints[i], error));
-        self->solved = self->config.attacker == WLK_ATTACKER_AUTO &&
-                       wlk_goal_met(&self->goal, (const double *)self->joints[i]->log_likelihood);
+        self->solved |= self->config.attacker == WLK_ATTACKER_AUTO &&
+                        wlk_goal_met(&self->goal, (const double *)self->joints[i]->log_likelihood);
     }
     self->block.count = 0;
     self->correlated = 0;

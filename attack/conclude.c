@@ -2,9 +2,13 @@
 #include "attack/significance.h"
 #include "attack/state.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The evidence, in nats, at which a byte is beyond doubt. */
+static const double SURE = 20;
 
 /* What one attacker makes of one model. */
 typedef struct {
@@ -16,11 +20,28 @@ typedef struct {
     wlk_joint joint;
 } answer;
 
+static bool has_rho(const wlk_ranking *ranking) {
+    bool any = false;
+    for (unsigned cell = 0; cell < WLK_AES_BLOCK * WLK_GUESSES && !any; cell++) {
+        any = !isnan(ranking->rho[cell / WLK_GUESSES][cell % WLK_GUESSES]);
+    }
+    return any;
+}
+
 static void consider(const wlk_attack_state *attack, answer *next, unsigned model, answer *best) {
     next->model = model;
     next->ranking.model = attack->models[model]->model;
     next->met = wlk_goal_met(&attack->goal, (const double *)next->ranking.score);
-    next->evidence = wlk_ranking_evidence(&next->ranking);
+    /*
+     * With caches, the few bytes that set the mode favour one predictor and all the others another.
+     * Only where the block size is in doubt should a few sure bytes decide.
+     */
+    bool capped = next->ranking.attacker == WLK_ATTACKER_JOINT && attack->config.block_bytes;
+    next->evidence = wlk_ranking_evidence(&next->ranking, capped ? SURE : INFINITY);
+    if (!has_rho(&next->ranking)) {
+        /* A constant prediction is never refuted, but has nothing to show either. */
+        next->evidence = -DBL_MAX;
+    }
     if (next->met == best->met ? next->evidence > best->evidence : next->met) {
         *best = *next;
     }
@@ -42,7 +63,7 @@ static wlk_status choose(wlk_attack_state *attack, answer *best, answer *next, w
     }
     unsigned likeliest = correlates ? best->model : 0;
     best->evidence = -INFINITY;
-    for (unsigned i = 0; i < attack->model_count && !best->met; i++) {
+    for (unsigned i = 0; i < attack->model_count && (attack->solved || !best->met); i++) {
         unsigned model = (likeliest + i) % attack->model_count;
         next->joint = *attack->joints[model];
         if (!attack->solved) {

@@ -58,10 +58,11 @@ double wlk_log_mean_exp(const double values[WLK_GUESSES]) {
     return best + log(sum / WLK_GUESSES);
 }
 
-double wlk_ranking_evidence(const wlk_ranking *ranking) {
+double wlk_ranking_evidence(const wlk_ranking *ranking, double cap) {
     double evidence = 0;
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
-        evidence += wlk_log_mean_exp(ranking->log_likelihood[byte]);
+        double nats = wlk_log_mean_exp(ranking->log_likelihood[byte]);
+        evidence += nats > cap ? cap + 1e-6 * (nats - cap) : nats;
     }
     return evidence;
 }
@@ -71,7 +72,7 @@ double wlk_ranking_chance(const wlk_ranking *ranking) {
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
         best += ranking->log_likelihood[byte][wlk_ranking_leader(ranking, byte)] - log(WLK_GUESSES);
     }
-    return exp(best - wlk_ranking_evidence(ranking));
+    return exp(best - wlk_ranking_evidence(ranking, INFINITY));
 }
 
 wlk_attack_grade wlk_attack_grade_of(const wlk_attack_result *result, const uint8_t *key,

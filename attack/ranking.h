@@ -19,8 +19,11 @@ static inline uint8_t wlk_ranking_leader(const wlk_ranking *ranking, unsigned by
     return wlk_best_guess(ranking->score[byte]);
 }
 
-/* The log of the likelihood averaged over all keys, by which rankings of the same times compare. */
-double wlk_ranking_evidence(const wlk_ranking *ranking);
+/*
+ * The log of the likelihood averaged over all keys, by which rankings of the same times compare.
+ * What a byte has beyond `cap` nats only breaks ties.
+ */
+double wlk_ranking_evidence(const wlk_ranking *ranking, double cap);
 
 /* The posterior chance that the best guesses are all right. */
 double wlk_ranking_chance(const wlk_ranking *ranking);

@@ -102,10 +102,9 @@ static void note_unverified(wlk_table *table, const wlk_attack_config *config,
                        config->key_bits ? ""
                                         : ", it is wrong for AES-128: the key is longer, or a byte "
                                           "or the first plaintext is wrong");
-    wlk_table_add_note(
-        table, "missing",
-        "the key of the round before, which AES-192 and AES-256 also need; it takes "
-        "total times and about 16 times the samples that correlation needs for the last round");
+    wlk_table_add_note(table, "missing",
+                       "the key of the round before, which AES-192 and AES-256 also need; it takes "
+                       "total times, and far more samples than the last round");
 }
 
 static void note_keys(wlk_table *table, const wlk_attack_config *config,

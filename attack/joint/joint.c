@@ -224,7 +224,12 @@ static bool start_block(wlk_joint *joint, const wlk_attack_config *config,
                         wlk_joint_work *work) {
     work->kernels = wlk_attack_kernels_for(config->isa);
     work->count = block->count;
-    wlk_find_modes(block->time, block->count, &work->modes);
+    double adjusted[WLK_JOINT_SAMPLES];
+    const double *time = regress ? adjusted : block->time;
+    if (regress) {
+        wlk_regress_out(block->time, block->other_time, block->count, work->covariate, adjusted);
+    }
+    wlk_find_modes(time, block->count, &work->modes);
     if (work->modes.resolution == 0) {
         return false;
     }
@@ -232,16 +237,14 @@ static bool start_block(wlk_joint *joint, const wlk_attack_config *config,
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
         predict_block(work, predictor, block, byte);
     }
-    if (regress) {
-        wlk_clamp_outliers(block->other_time, block->count, work->covariate);
-    }
+
     double x_variance = 0;
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
         x_variance += work->x_variance[byte] / WLK_AES_BLOCK;
     }
     for (unsigned kind = 0; kind < WLK_SIGNALS && x_variance > 0; kind++) {
         channel *self = &work->channels[kind];
-        wlk_signal_init(&self->signal, kind, block->time, block->count, &work->modes,
+        wlk_signal_init(&self->signal, kind, time, block->count, &work->modes,
                         regress ? work->covariate : NULL);
         memcpy(self->earlier, joint->moments[kind], sizeof self->earlier);
         memset(self->part, 0, sizeof self->part);

@@ -21,7 +21,11 @@ typedef struct {
 /* For 1 .. WLK_JOINT_SAMPLES times. */
 void wlk_find_modes(const double *time, size_t count, wlk_modes *modes);
 
-/* Copies times, and pulls in those more than three interquartile ranges beyond the quartiles. */
-void wlk_clamp_outliers(const double *time, size_t count, double *clamped);
+/*
+ * Takes from the times what the other times predict, which sharpens their modes. `covariate` gets
+ * the other times with their outliers pulled in.
+ */
+void wlk_regress_out(const double *time, const double *other_time, size_t count, double *covariate,
+                     double *adjusted);
 
 #endif

@@ -174,7 +174,27 @@ TEST(modes_are_parted_by_gaps_and_not_by_clock_steps) {
     assert_int_equal(modes.of[5], WLK_STRAY);
 }
 
-RUN_TESTS(cmocka_unit_test(needs_a_third_of_the_samples_that_correlation_needs),
+TEST(modes_that_overlap_are_parted_at_their_valleys) {
+    static double time[WLK_JOINT_SAMPLES];
+    wlk_random random = wlk_random_stream(1, WLK_STREAM_NOISE, 0, 0);
+    for (unsigned trial = 0; trial < 40; trial++) {
+        unsigned count = 1 + trial % 4;
+        for (size_t i = 0; i < WLK_JOINT_SAMPLES; i++) {
+            time[i] = round(134.0 * (double)(i % count) + 26 * wlk_random_normal(&random));
+        }
+        wlk_modes modes;
+        wlk_find_modes(time, WLK_JOINT_SAMPLES, &modes);
+        assert_int_equal(modes.count, count);
+        unsigned right = 0;
+        for (size_t i = 0; i < WLK_JOINT_SAMPLES; i++) {
+            right += modes.of[i] == i % count;
+        }
+        assert_in_range(right, 970, WLK_JOINT_SAMPLES);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(modes_that_overlap_are_parted_at_their_valleys),
+          cmocka_unit_test(needs_a_third_of_the_samples_that_correlation_needs),
           cmocka_unit_test(gives_each_lookup_a_signed_weight),
           cmocka_unit_test(sees_past_a_dominant_byte_of_any_shape),
           cmocka_unit_test(withstands_outliers_and_drift),

@@ -67,6 +67,15 @@ TEST(constant_times_are_a_result) {
     assert_no_key();
 }
 
+TEST(noise_under_one_bucket_shows_nothing) {
+    assert_int_equal(warpleak(COUNTED " --samples 200 --defense bcoal:16 --noise 1 -o noise.csv"),
+                     0);
+    assert_ok(attack("noise.csv", "enumerate=0"));
+    assert_contains(note("attacker"), "real accesses");
+    assert_string_equal(note("significant bytes"), "0 of 16");
+    assert_no_key();
+}
+
 TEST(the_record_informs_and_flags_override) {
     assert_int_equal(warpleak(COUNTED " --samples 200 --defense fss:4 --block-bytes 32 -o fss.csv"),
                      0);
@@ -125,6 +134,7 @@ TEST(scores_mark_the_true_key_and_spare_the_inputs) {
 RUN_TESTS(cmocka_unit_test(a_dataset_alone_gives_the_key),
           cmocka_unit_test(recovers_the_key_from_gpgpu_sim),
           cmocka_unit_test(constant_times_are_a_result),
+          cmocka_unit_test(noise_under_one_bucket_shows_nothing),
           cmocka_unit_test(the_record_informs_and_flags_override),
           cmocka_unit_test(a_key_that_fails_its_check_is_not_shown_as_one),
           cmocka_unit_test(too_little_for_a_long_key_says_what_is_missing),
