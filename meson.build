@@ -39,23 +39,47 @@ foreach folder : ['core', 'aes', 'gpu', 'workloads', 'defense', 'analysis', 'att
   subdir(folder)
 endforeach
 
-libwarpleak = both_libraries('warpleak', sources,
+# Only the shared library is installed. Our own code reaches the hidden symbols through this one.
+libinternal = static_library('warpleak_internal', sources,
   include_directories: private_include,
   dependencies: deps,
   link_whole: kernels,
   gnu_symbol_visibility: 'hidden',
-  soversion: 0)
-
-# Tests and benchmarks reach the hidden symbols through the static library.
+  pic: true)
 internal = declare_dependency(
   include_directories: private_include,
-  link_with: libwarpleak.get_static_lib(),
+  link_with: libinternal,
   dependencies: deps)
+
+exports = meson.project_source_root() / 'packaging' / 'exports.map'
+libwarpleak = shared_library('warpleak',
+  link_whole: libinternal,
+  dependencies: deps,
+  link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + exports),
+  link_depends: exports,
+  version: meson.project_version(),
+  soversion: 0,
+  install: true)
+
+# The installed program finds the library by a relative path, so any prefix works and can be moved.
+up_to_prefix = '$ORIGIN'
+foreach part : get_option('bindir').split('/')
+  up_to_prefix = up_to_prefix / '..'
+endforeach
+if fs.is_absolute(get_option('bindir'))
+  up_to_prefix = get_option('prefix')
+endif
 
 subdir('cli')
 warpleak = executable('warpleak', cli_sources,
   include_directories: public_include,
-  link_with: libwarpleak.get_shared_lib())
+  link_with: libwarpleak,
+  install: true,
+  install_rpath: up_to_prefix / get_option('libdir'))
 
-subdir('tests')
-subdir('bench')
+subdir('packaging')
+
+if get_option('tests')
+  subdir('tests')
+  subdir('bench')
+endif

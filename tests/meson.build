@@ -24,5 +24,6 @@ foreach folder : ['core', 'aes', 'gpu', 'workloads', 'defense', 'analysis', 'att
 endforeach
 
 subdir('fuzz')
+subdir('packaging')
 
 test('layers', find_program('layers.sh'), args: meson.project_source_root(), suite: 'design')
