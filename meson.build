@@ -57,7 +57,6 @@ libwarpleak = shared_library('warpleak',
   dependencies: deps,
   link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + exports),
   link_depends: exports,
-  version: meson.project_version(),
   soversion: 0,
   install: true)
 
