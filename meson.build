@@ -76,6 +76,7 @@ warpleak = executable('warpleak', cli_sources,
   install: true,
   install_rpath: up_to_prefix / get_option('libdir'))
 
+subdir('collector')
 subdir('packaging')
 
 if get_option('tests')

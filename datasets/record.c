@@ -1,6 +1,5 @@
 #include "datasets/record.h"
 
-#include "core/settings/ini.h"
 #include "core/text.h"
 #include "datasets/output.h"
 #include "datasets/reader.h"
@@ -31,20 +30,8 @@ char *wlk_record_path(const char *dataset) {
     return record;
 }
 
-static wlk_status spot_record(void *user, const wlk_ini_entry *entry, wlk_error *error) {
-    (void)error;
-    *(bool *)user |= strcmp(entry->section, "record") == 0 && strcmp(entry->name, "command") == 0 &&
-                     strcmp(entry->value, "simulate") == 0;
-    return WLK_OK;
-}
-
 static bool is_record(const char *path) {
-    struct stat info;
-    bool found = false;
-    if (stat(path, &info) == 0 && S_ISREG(info.st_mode)) {
-        wlk_ini_read(path, NULL, spot_record, &found, NULL);
-    }
-    return found;
+    return wlk_is_record_of(path, "simulate") || wlk_is_record_of(path, "collect");
 }
 
 void wlk_record_warn_stale(const char *dataset, const wlk_settings *settings) {

@@ -28,6 +28,7 @@ static const struct {
 
 struct wlk_writer {
     const wlk_settings *settings;
+    const char *device; /* NULL for the emulator */
     char *path;
     bool npy, made_folder;
     size_t file_count; /* one for CSV, else one for each column */
@@ -108,6 +109,10 @@ wlk_status wlk_writer_open(wlk_writer **writer, const char *path, const wlk_sett
     }
     *writer = self;
     return WLK_OK;
+}
+
+void wlk_writer_measured_on(wlk_writer *writer, const char *device) {
+    writer->device = device;
 }
 
 static void write_time(FILE *stream, double time) {
@@ -191,7 +196,11 @@ static wlk_status prepare_record(const wlk_writer *writer, wlk_output *record, w
     wlk_status status = path ? wlk_output_open(record, path, error) : WLK_FAIL_MEMORY(error);
     free(path);
     WLK_TRY(status);
-    wlk_settings_write_record(writer->settings, "simulate", record->stream);
+    if (writer->device) {
+        fprintf(record->stream, "; measured on %s\n", writer->device);
+    }
+    wlk_settings_write_record(writer->settings, writer->device ? "collect" : "simulate",
+                              record->stream);
     return wlk_output_flush(record, error);
 }
 

@@ -12,6 +12,9 @@ typedef struct wlk_writer wlk_writer;
 wlk_status wlk_writer_open(wlk_writer **writer, const char *path, const wlk_settings *settings,
                            wlk_error *error);
 
+/* Makes the record that of a measurement, not a simulation. `device` must outlive the writer. */
+void wlk_writer_measured_on(wlk_writer *writer, const char *device);
+
 /* `samples` has every field, and its `time` is the last round's. */
 wlk_status wlk_writer_add(wlk_writer *writer, const wlk_samples *samples,
                           const uint32_t *last_round_accesses, wlk_error *error);

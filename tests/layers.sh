@@ -8,7 +8,7 @@ may_use() {
     folder=$1
     shift
     allowed=$(printf '%s|' "$@")$folder
-    if grep -rnE '^#include ["<](\.\./|(core|aes|gpu|workloads|defense|analysis|attack|datasets|plots|experiment|cli)/)' \
+    if grep -rnE '^#include ["<](\.\./|(core|aes|gpu|workloads|defense|analysis|attack|datasets|plots|experiment|cli|collector)/)' \
         "$folder" | grep -vE "#include \"($allowed)[/.]"; then
         echo "$folder/ may use only: $*"
         status=1
@@ -27,6 +27,7 @@ may_use datasets core
 may_use plots core datasets
 may_use experiment core aes gpu workloads defense analysis attack datasets plots
 may_use cli nothing
+may_use collector core aes workloads datasets experiment cli/command
 
 if grep -rnE --include='*.[ch]' '\b(printf|puts|perror|exit|abort|assert)\(|\bstderr\b' \
     core aes gpu workloads defense analysis attack datasets plots experiment |

@@ -23,6 +23,7 @@ foreach folder : ['core', 'aes', 'gpu', 'workloads', 'defense', 'analysis', 'att
   endforeach
 endforeach
 
+subdir('collector')
 subdir('fuzz')
 subdir('packaging')
 

@@ -6,8 +6,8 @@
 #include <string.h>
 
 /* In the order of the bits below. */
-static const char *const jobs[] = {"simulate",  "attack", "leakage",  "run",
-                                   "reproduce", "plot",   "evaluate", "tvla"};
+static const char *const jobs[] = {"simulate", "attack",   "leakage", "run",    "reproduce",
+                                   "plot",     "evaluate", "tvla",    "collect"};
 
 enum {
     SIMULATE = 1 << 0,
@@ -18,6 +18,7 @@ enum {
     PLOT = 1 << 5,
     EVALUATE = 1 << 6,
     TVLA = 1 << 7,
+    COLLECT = 1 << 8,
     VICTIM = SIMULATE | RUN | EVALUATE | TVLA, /* jobs whose victim the user describes */
     EMULATING = VICTIM | REPRODUCE,
     ATTACKING = ATTACK | RUN | EVALUATE,

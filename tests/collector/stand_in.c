@@ -1,0 +1,108 @@
+#include "tests/collector/stand_in.h"
+
+#include "core/error.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WLK_THREAD_CODE static
+#include "collector/cipher.h"
+
+enum { MOST_LOADS = 20 * 15, BLOCKS = 4 * WLK_CONSTANT_WORDS / STAND_IN_BLOCK_BYTES };
+
+struct wlk_device {
+    wlk_device_job job;
+    unsigned launches;
+};
+
+static stand_in_fault armed;
+static unsigned faulty_launch;
+
+/* Lanes run one after the other, and the n-th load of each belongs to the warp's n-th. */
+static struct {
+    const uint32_t *memory;
+    uint64_t start;
+    unsigned position;
+    bool touched[MOST_LOADS][BLOCKS];
+    unsigned cycles[MOST_LOADS];
+} warp;
+
+static uint32_t load_word(const uint32_t *address) {
+    bool *touched =
+        &warp.touched[warp.position][4 * (address - warp.memory) / STAND_IN_BLOCK_BYTES];
+    warp.cycles[warp.position++] += !*touched;
+    *touched = true;
+    return *address;
+}
+
+/* Only the last lane sees every access, so its readings are the ones that count. */
+static uint64_t read_clock(uint32_t fence) {
+    (void)fence;
+    uint64_t now = warp.start;
+    for (unsigned i = 0; i < warp.position; i++) {
+        now += warp.cycles[i];
+    }
+    return now;
+}
+
+static void run_lane(const wlk_device_job *job, const uint8_t *plaintext, uint8_t *ciphertext,
+                     wlk_warp_clocks *clocks) {
+    uint32_t state[4] = {0};
+    for (unsigned i = 0; i < WLK_LINE_BYTES; i++) {
+        state[i / 4] |= (uint32_t)plaintext[i] << 8 * (i % 4);
+    }
+    warp.position = 0;
+    clocks->start = read_clock(0);
+    encrypt_line(job->constants, job->rounds, 0, state, clocks);
+    clocks->stop = read_clock(0);
+    for (unsigned i = 0; i < WLK_LINE_BYTES; i++) {
+        ciphertext[i] = (uint8_t)(state[i / 4] >> 8 * (i % 4));
+    }
+}
+
+void stand_in_arm(stand_in_fault fault, unsigned launch) {
+    armed = fault;
+    faulty_launch = launch;
+}
+
+wlk_status wlk_device_open(wlk_device **device, unsigned index, const wlk_device_job *job,
+                           wlk_error *error) {
+    if (!(*device = calloc(1, sizeof **device))) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    (*device)->job = *job;
+    return index == 0 ? WLK_OK : WLK_FAIL(error, WLK_IO_ERROR, "there is no GPU %u", index);
+}
+
+void wlk_device_close(wlk_device *device) {
+    free(device);
+}
+
+const char *wlk_device_description(const wlk_device *device) {
+    (void)device;
+    return "a stand-in";
+}
+
+wlk_status wlk_device_launch(wlk_device *device, const uint8_t *plaintext, uint8_t *ciphertext,
+                             wlk_warp_clocks *clocks, wlk_error *error) {
+    const wlk_device_job *job = &device->job;
+    for (unsigned line = 0; line < job->lines; line++) {
+        wlk_warp_clocks *own = &clocks[line / WLK_WARP_SIZE];
+        if (line % WLK_WARP_SIZE == 0) {
+            own->sm = line / job->threads_per_block;
+            memset(&warp, 0, sizeof warp);
+            warp.memory = job->constants;
+            warp.start =
+                line % job->threads_per_block ? own[-1].stop : (own->sm + UINT64_C(1)) << 56;
+        }
+        run_lane(job, plaintext + WLK_LINE_BYTES * line, ciphertext + WLK_LINE_BYTES * line, own);
+    }
+    stand_in_fault fault = device->launches++ == faulty_launch ? armed : NO_FAULT;
+    if (fault == WRONG_BIT) {
+        ciphertext[WLK_LINE_BYTES * job->lines - 1] ^= 0x80;
+    } else if (fault == CLOCK_RESET) {
+        clocks->last_round_stop = 0;
+    }
+    return fault == DEVICE_LOST ? WLK_FAIL(error, WLK_IO_ERROR, "the GPU is lost") : WLK_OK;
+}
