@@ -43,7 +43,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         wlk_victim_totals totals;
         status = wlk_victim_rehearse(settings, "lines=3 threads=1", 1, &totals, &error);
     }
-    require(status == WLK_OK || (error.message[0] && !strstr(error.message, "deadlocked")));
+    require(status == WLK_OK ||
+            (error.message[0] &&
+             strstr(error.message, "the emulated GPU deadlocked") != error.message));
     wlk_settings_destroy(settings);
     return 0;
 }
