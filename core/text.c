@@ -48,7 +48,7 @@ void wlk_hex_encode(const uint8_t *bytes, size_t count, char *text) {
 static inline uint8_t digit_value(char c) {
     uint8_t digit = (uint8_t)(c - '0');
     uint8_t letter = (uint8_t)((c | 0x20) - 'a');
-    uint8_t invalid = (digit < 10) | (letter < 6) ? 0 : 0xf0;
+    uint8_t invalid = ((digit < 10) | (letter < 6)) ? 0 : 0xf0;
     return (uint8_t)(((c & 15) + (letter < 6 ? 9 : 0)) | invalid);
 }
 
