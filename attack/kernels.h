@@ -43,7 +43,7 @@ typedef struct {
 } wlk_centred;
 
 typedef struct {
-    float x[WLK_GUESSES], xx[WLK_GUESSES], xr[WLK_GUESSES];
+    _Alignas(32) float x[WLK_GUESSES], xx[WLK_GUESSES], xr[WLK_GUESSES];
 } wlk_weighted_sums;
 
 /* In all of these, `bytes` holds one ciphertext byte for each lane. */
@@ -68,7 +68,8 @@ typedef struct {
     /* The same but faster, for an origin of 0 and predictions from 0 to WLK_SMALL_LIMIT. */
     void (*accumulate_small)(const wlk_prediction *x, const double *time, size_t count,
                              wlk_sums *sums);
-    /* Dot products of two rows of `a` with WLK_DOT_ROWS rows of `b`. No sum may overflow. */
+    /* Two rows of `a` times WLK_DOT_ROWS rows of `b`, of a multiple of 16 values. Must not
+     * overflow. */
     void (*dots)(const int16_t *a, const int16_t *b, size_t length, int32_t out[2][WLK_DOT_ROWS]);
     /* Sums over samples of weight * x, weight * x^2 and r * x. */
     void (*weighted_sums)(const wlk_centred *x, const float *weight, const float *r, size_t count,

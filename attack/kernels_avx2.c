@@ -147,6 +147,27 @@ static void weigh_by_shuffles(const wlk_tallies *tallies, unsigned blocks, const
     }
 }
 
+static void dots(const int16_t *a, const int16_t *b, size_t length, int32_t out[2][WLK_DOT_ROWS]) {
+    __m256i sums[2][WLK_DOT_ROWS] = {0};
+    for (size_t i = 0; i < length; i += 16) {
+        __m256i one = _mm256_loadu_si256((const void *)(a + i));
+        __m256i two = _mm256_loadu_si256((const void *)(a + length + i));
+#pragma GCC unroll 4
+        for (size_t row = 0; row < WLK_DOT_ROWS; row++) {
+            __m256i other = _mm256_loadu_si256((const void *)(b + row * length + i));
+            sums[0][row] = _mm256_add_epi32(sums[0][row], _mm256_madd_epi16(one, other));
+            sums[1][row] = _mm256_add_epi32(sums[1][row], _mm256_madd_epi16(two, other));
+        }
+    }
+#pragma GCC unroll 2
+    for (size_t i = 0; i < 2; i++) {
+        __m256i halves = _mm256_hadd_epi32(_mm256_hadd_epi32(sums[i][0], sums[i][1]),
+                                           _mm256_hadd_epi32(sums[i][2], sums[i][3]));
+        _mm_storeu_si128((void *)out[i], _mm_add_epi32(_mm256_castsi256_si128(halves),
+                                                       _mm256_extracti128_si256(halves, 1)));
+    }
+}
+
 const wlk_attack_kernels wlk_attack_kernels_avx2 = {
     count, count_tile,    tally, weigh_by_shuffles, accumulate, accumulate_small,
     dots,  weighted_sums, blend};

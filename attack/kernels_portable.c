@@ -73,6 +73,18 @@ static void accumulate_small(const wlk_prediction *restrict x, const double *res
     }
 }
 
+static void dots(const int16_t *a, const int16_t *b, size_t length, int32_t out[2][WLK_DOT_ROWS]) {
+    int32_t sum[2][WLK_DOT_ROWS] = {{0}};
+    for (size_t i = 0; i < length; i++) {
+#pragma GCC unroll 4
+        for (size_t row = 0; row < WLK_DOT_ROWS; row++) {
+            sum[0][row] += a[i] * b[row * length + i];
+            sum[1][row] += a[length + i] * b[row * length + i];
+        }
+    }
+    memcpy(out, sum, sizeof sum);
+}
+
 const wlk_attack_kernels *wlk_attack_kernels_for(wlk_isa isa) {
     static const wlk_attack_kernels portable = {
         count, count_tile, tally, weigh, accumulate, accumulate_small, dots, weighted_sums, blend};

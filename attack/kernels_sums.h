@@ -33,49 +33,35 @@ static void accumulate(const wlk_prediction *x, const double *time, size_t count
     }
 }
 
-static void dots(const int16_t *a, const int16_t *b, size_t length, int32_t out[2][WLK_DOT_ROWS]) {
-    int32_t sum[2][WLK_DOT_ROWS] = {{0}};
-    for (size_t i = 0; i < length; i++) {
-#pragma GCC unroll 4
-        for (size_t row = 0; row < WLK_DOT_ROWS; row++) {
-            sum[0][row] += a[i] * b[row * length + i];
-            sum[1][row] += a[length + i] * b[row * length + i];
-        }
-    }
-    memcpy(out, sum, sizeof sum);
-}
-
-static inline void add_weighted(const wlk_centred *restrict x, const float *restrict weight,
-                                const float *restrict r, size_t count,
-                                wlk_weighted_sums *restrict sums) {
-    for (size_t g = 0; g < WLK_GUESSES; g++) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++) {
-            float weighted = weight[i] * x[i].of[g];
-            sums->x[g] += weighted;
-            sums->xx[g] += weighted * x[i].of[g];
-            sums->xr[g] += r[i] * x[i].of[g];
-        }
-    }
-}
+typedef float floats __attribute__((vector_size(VECTOR_BYTES), may_alias));
+enum { WIDTH = VECTOR_BYTES / sizeof(float) };
 
 static void weighted_sums(const wlk_centred *x, const float *weight, const float *r, size_t count,
                           wlk_weighted_sums *sums) {
     memset(sums, 0, sizeof *sums);
-    size_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-        add_weighted(x + i, weight + i, r + i, 4, sums);
-    }
-    for (; i < count; i++) {
-        add_weighted(x + i, weight + i, r + i, 1, sums);
+    for (size_t first = 0; first < count; first += WLK_TILE) {
+        size_t end = count - first < WLK_TILE ? count : first + WLK_TILE;
+        for (size_t g = 0; g < WLK_GUESSES; g += WIDTH) {
+            floats sum = {0};
+            floats squares = {0};
+            floats products = {0};
+            for (size_t i = first; i < end; i++) {
+                floats value = *(const floats *)&x[i].of[g];
+                sum += weight[i] * value;
+                squares += weight[i] * value * value;
+                products += r[i] * value;
+            }
+            *(floats *)&sums->x[g] += sum;
+            *(floats *)&sums->xx[g] += squares;
+            *(floats *)&sums->xr[g] += products;
+        }
     }
 }
 
 /* There are 16 partial sums whatever the vector width, so the rounding is the same. */
 static void blend(const wlk_centred *x, size_t count, const wlk_centred *linear,
                   const wlk_centred *square, float *first, float *second) {
-    typedef float floats __attribute__((vector_size(VECTOR_BYTES), may_alias));
-    enum { PARTS = 16, WIDTH = VECTOR_BYTES / sizeof(float) };
+    enum { PARTS = 16 };
     for (size_t i = 0; i < count; i++) {
         floats sums[2][PARTS / WIDTH] = {0};
         for (size_t g = 0; g < WLK_GUESSES; g += PARTS) {

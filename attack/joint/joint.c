@@ -71,9 +71,10 @@ static void predict_block(wlk_joint_work *work, const wlk_predictor *predictor,
     }
 }
 
-/* Sets the byte's moments to those of the earlier blocks and of this one as it now stands. */
+/* Sets the byte's moments to those of the earlier blocks and of this one as it now stands.
+ * `example` gets the residuals at the size that they have in a correlation. */
 static void measure(const wlk_joint_work *work, channel *self, unsigned byte, wlk_moments *moments,
-                    float *weighted) {
+                    float *example) {
     const wlk_signal *signal = &self->signal;
     double noise = wlk_signal_noise(signal);
     self->noise = fmax(noise - self->doubt[byte], 0.5 * noise);
@@ -84,11 +85,13 @@ static void measure(const wlk_joint_work *work, channel *self, unsigned byte, wl
     double deviation = sqrt(self->noise);
     double weights = 0;
     float weight[WLK_JOINT_SAMPLES];
+    float weighted[WLK_JOINT_SAMPLES];
     *moments = self->earlier[byte];
     for (size_t i = 0; i < work->count; i++) {
         double standard = (self->target[i] - mean) / deviation;
         weight[i] = (float)signal->weight[i];
         weighted[i] = (float)(signal->weight[i] * standard);
+        example[i] = (float)(sqrt(signal->weight[i]) * standard);
         weights += weight[i];
         moments->rr += signal->weight[i] * standard * standard;
     }
@@ -162,11 +165,11 @@ static void update_byte(wlk_joint *joint, wlk_joint_work *work, unsigned byte) {
     for (unsigned kind = 0; kind < WLK_SIGNALS; kind++) {
         channel *self = &work->channels[kind];
         if (self->signal.count) {
-            float weighted[WLK_JOINT_SAMPLES];
-            measure(work, self, byte, &joint->moments[kind][byte], weighted);
+            float example[WLK_JOINT_SAMPLES];
+            measure(work, self, byte, &joint->moments[kind][byte], example);
             if (work->count >= joint->example_count[kind]) {
                 joint->example_count[kind] = work->count;
-                memcpy(joint->example[kind][byte], weighted, work->count * sizeof *weighted);
+                memcpy(joint->example[kind][byte], example, work->count * sizeof *example);
             }
         }
         if (joint->used[kind] > 0) {
@@ -197,8 +200,8 @@ static bool sweep(wlk_joint *joint, wlk_joint_work *work, bool search) {
         self->moved = 0;
         if (search && self->signal.count) {
             for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
-                float weighted[WLK_JOINT_SAMPLES];
-                measure(work, self, byte, &joint->moments[kind][byte], weighted);
+                float example[WLK_JOINT_SAMPLES];
+                measure(work, self, byte, &joint->moments[kind][byte], example);
             }
             wlk_slope_prior_search(&joint->prior[kind], joint->moments[kind]);
         }

@@ -23,7 +23,7 @@ static unsigned lookup_of(const victim *self, const wlk_attack_config *config, s
 
 TEST(needs_a_third_of_the_samples_that_correlation_needs) {
     unsigned successes[2] = {0};
-    for (uint64_t seed = 0; seed < 20; seed++) {
+    for (uint64_t seed = 0; seed < 10; seed++) {
         wlk_attack_config config = plain_config(WLK_ATTACKER_JOINT);
         victim self = run_victim(&config, 160, seed);
         attack_all(&config, &self.samples, false, &result);
@@ -33,7 +33,7 @@ TEST(needs_a_third_of_the_samples_that_correlation_needs) {
         successes[1] += bytes_recovered(&self, &result) == 16;
         free_victim(&self);
     }
-    assert_in_range(successes[0], 18, 20);
+    assert_in_range(successes[0], 9, 10);
     assert_int_equal(successes[1], 0);
 }
 

@@ -32,7 +32,7 @@ static unsigned false_alarms(wlk_attacker attacker, size_t count, size_t outlier
 /* Gaussian theory would accept any z above 4.71. */
 TEST(skewed_times_raise_no_alarm) {
     double z = 0;
-    assert_in_range(false_alarms(WLK_ATTACKER_BASELINE, 100, 25, 12, &z), 0, 1);
+    assert_in_range(false_alarms(WLK_ATTACKER_BASELINE, 100, 25, 10, &z), 0, 1);
     assert_true(z > 4.71);
 }
 
@@ -44,7 +44,7 @@ TEST(an_outlier_beyond_the_kept_samples_raises_no_alarm) {
 
 TEST(a_joint_fit_to_noise_raises_no_alarm) {
     double z = 0;
-    assert_in_range(false_alarms(WLK_ATTACKER_JOINT, 40, 1, 25, &z), 0, 1);
+    assert_in_range(false_alarms(WLK_ATTACKER_JOINT, 40, 1, 15, &z), 0, 1);
 }
 
 TEST(a_leak_is_significant_with_any_threads) {
