@@ -8,7 +8,8 @@
 
 typedef enum {
     WLK_OP_ARITHMETIC,
-    WLK_OP_BRANCH, /* the warp fetches again after it */
+    WLK_OP_BRANCH,  /* the warp fetches again after it */
+    WLK_OP_BARRIER, /* it waits for the other warps of its block that have not ended */
     WLK_OP_TIMER_START,
     WLK_OP_TIMER_STOP,
     WLK_OP_LOAD, /* global memory, as are all that follow */
@@ -51,8 +52,8 @@ typedef struct {
 
 /* A phase of the program, and the memory that its secret-dependent loads range over. */
 typedef struct {
-    const char *name;
-    wlk_range range;
+    const char *name;       /* one word */
+    wlk_range range;        /* of no bytes to stand for the whole application */
     unsigned most_accesses; /* that one of its loads can make; 0 if unknown */
 } wlk_section;
 
@@ -61,21 +62,27 @@ typedef struct {
     unsigned warps_per_block; /* a warp with no thread just ends at once */
     const wlk_section *sections;
     unsigned section_count;
-    wlk_range application; /* the data of all sections */
+    const wlk_range *application; /* all its data, in rising ranges that do not overlap */
+    unsigned application_count;
     const wlk_host_copy *copies;
     unsigned copy_count;
 
     void *state;
     /*
      * Gives the next instruction of a warp, numbered across blocks; false once it has ended.
-     * With `memory_only`, arithmetic and branches may be left out.
+     * With `memory_only`, all but loads, stores and timers may be left out, and each warp is run to
+     * its end before the next. Blocks are always begun in order. A kernel that fails keeps its own
+     * status, and ends all its warps.
      */
     bool (*next)(void *state, unsigned warp, bool memory_only, wlk_instruction *instruction);
 } wlk_kernel;
 
-/* The memory of a section; that of the whole application if the kernel has no such section. */
-static inline wlk_range wlk_section_range(const wlk_kernel *kernel, unsigned section) {
-    return section < kernel->section_count ? kernel->sections[section].range : kernel->application;
+/* The memory of a section: its own range, or else the application's. Returns how many ranges. */
+static inline unsigned wlk_section_ranges(const wlk_kernel *kernel, unsigned section,
+                                          const wlk_range **ranges) {
+    bool own = section < kernel->section_count && kernel->sections[section].range.bytes > 0;
+    *ranges = own ? &kernel->sections[section].range : kernel->application;
+    return own ? 1 : kernel->application_count;
 }
 
 #endif

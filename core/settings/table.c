@@ -6,8 +6,9 @@
 #include <string.h>
 
 /* In the order of the bits below. */
-static const char *const jobs[] = {"simulate", "attack",   "leakage", "run",    "reproduce",
-                                   "plot",     "evaluate", "tvla",    "collect"};
+static const char *const jobs[] = {"simulate",  "attack",  "leakage",  "run",
+                                   "reproduce", "plot",    "evaluate", "tvla",
+                                   "collect",   "profile", "cost",     "advise"};
 
 enum {
     SIMULATE = 1 << 0,
@@ -19,8 +20,13 @@ enum {
     EVALUATE = 1 << 6,
     TVLA = 1 << 7,
     COLLECT = 1 << 8,
+    PROFILE = 1 << 9,
+    COST = 1 << 10,
+    ADVISE = 1 << 11,
+    REPLAYING = PROFILE | COST | ADVISE,       /* jobs that run any workload */
     VICTIM = SIMULATE | RUN | EVALUATE | TVLA, /* jobs whose victim the user describes */
     EMULATING = VICTIM | REPRODUCE,
+    DEFENDED = VICTIM | COST,
     ATTACKING = ATTACK | RUN | EVALUATE,
     PUBLIC = 1 << 16,    /* an attacker may read it from a record */
     UNRECORDED = 1 << 17 /* it has no effect on results */

@@ -9,8 +9,11 @@ typedef struct {
     wlk_random random;
 } bcoal;
 
+/* Where padding may go: the blocks of some ranges, numbered through. */
 typedef struct {
-    uint64_t first, count;
+    const wlk_range *ranges;
+    unsigned range_count;
+    uint64_t count;
 } block_span;
 
 static wlk_status parse(const uint64_t *numbers, unsigned count, const wlk_settings *settings,
@@ -32,13 +35,36 @@ static wlk_status parse(const uint64_t *numbers, unsigned count, const wlk_setti
     return WLK_OK;
 }
 
+/* A block that two ranges share belongs to the first. */
+static uint64_t blocks_of(const block_span *span, unsigned index, unsigned shift, uint64_t *first) {
+    const wlk_range *range = &span->ranges[index];
+    *first = range->start >> shift;
+    *first += index > 0 && (range[-1].start + range[-1].bytes - 1) >> shift == *first;
+    return range->bytes ? ((range->start + range->bytes - 1) >> shift) + 1 - *first : 0;
+}
+
 static block_span padding_source(const bcoal *unit, unsigned section) {
-    const wlk_kernel *kernel = unit->kernel;
-    wlk_range range = unit->defense.padding == WLK_PAD_SECTION ? wlk_section_range(kernel, section)
-                                                               : kernel->application;
-    uint64_t first = range.start >> unit->block_shift;
-    uint64_t last = (range.start + range.bytes - 1) >> unit->block_shift;
-    return (block_span){first, range.bytes ? last - first + 1 : 0};
+    block_span span = {unit->kernel->application, unit->kernel->application_count, 0};
+    if (unit->defense.padding == WLK_PAD_SECTION) {
+        span.range_count = wlk_section_ranges(unit->kernel, section, &span.ranges);
+    }
+    for (unsigned i = 0; i < span.range_count; i++) {
+        uint64_t first = 0;
+        span.count += blocks_of(&span, i, unit->block_shift, &first);
+    }
+    return span;
+}
+
+static uint64_t block_at(const block_span *span, uint64_t number, unsigned shift) {
+    uint64_t first = 0;
+    for (unsigned i = 0; i < span->range_count; i++) {
+        uint64_t count = blocks_of(span, i, shift, &first);
+        if (number < count) {
+            break;
+        }
+        number -= count;
+    }
+    return first + number;
 }
 
 /* The bucket for a load of `accesses`, or why there is none. `fitting` is one that would do. */
@@ -80,7 +106,7 @@ static wlk_access draw_unique(bcoal *unit, block_span source, const wlk_accesses
     uint32_t choices = source.count < UINT32_MAX ? (uint32_t)source.count : UINT32_MAX;
     uint64_t block = 0;
     do {
-        block = source.first + wlk_random_below(&unit->random, choices);
+        block = block_at(&source, wlk_random_below(&unit->random, choices), unit->block_shift);
     } while (holds(accesses, block, unit->block_shift));
     return (wlk_access){block << unit->block_shift, (uint16_t)(1U << unit->block_shift), 0};
 }

@@ -18,7 +18,9 @@ struct wlk_unit {
 
 static uint64_t instruction_fact(const wlk_unit *unit, wlk_unit_fact fact, unsigned index) {
     const wlk_instruction *instruction = unit->instruction;
-    wlk_range section = wlk_section_range(unit->kernel, instruction->section);
+    const wlk_range *ranges = NULL;
+    unsigned count = wlk_section_ranges(unit->kernel, instruction->section, &ranges);
+    wlk_range section = index < count ? ranges[index] : (wlk_range){0};
     switch (fact) {
     case WLK_UNIT_PC:
         return instruction->pc;

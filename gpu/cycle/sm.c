@@ -7,7 +7,7 @@
 /* The scoreboard holds an instruction until its sources and its destination are written. */
 static void check_operands(const wlk_machine *machine, wlk_sm *sm, wlk_warp *warp) {
     const wlk_instruction *instruction = &warp->instruction;
-    warp->ready = warp->fetched;
+    warp->ready = warp->held ? WLK_NEVER : warp->fetched;
     if (machine->config.core.scoreboard) {
         warp->ready = wlk_later(warp->ready, warp->written[instruction->destination]);
         for (size_t i = 0; i < WLK_SOURCES; i++) {
@@ -117,6 +117,24 @@ static void issue_to_lsu(wlk_machine *machine, wlk_sm *sm, unsigned slot) {
     }
 }
 
+/* Lets a block's warps go on once all that have not ended wait at the barrier. */
+static void open_barrier(const wlk_machine *machine, wlk_sm *sm, unsigned slot) {
+    unsigned size = machine->launch->kernel->warps_per_block;
+    wlk_warp *block = &sm->warps[slot - slot % size];
+    for (wlk_warp *warp = block; warp < block + size; warp++) {
+        if (!warp->held && !warp->ended) {
+            return;
+        }
+    }
+    for (wlk_warp *warp = block; warp < block + size; warp++) {
+        warp->held = false;
+        warp->fetched = machine->events.now + 1;
+        if (!warp->ended) {
+            check_operands(machine, sm, warp);
+        }
+    }
+}
+
 static void issue(wlk_machine *machine, wlk_sm *sm, unsigned slot) {
     const wlk_core_config *core = &machine->config.core;
     wlk_warp *warp = &sm->warps[slot];
@@ -135,8 +153,12 @@ static void issue(wlk_machine *machine, wlk_sm *sm, unsigned slot) {
         machine->timer_stop = now;
     }
     warp->timed = wlk_timer_after(instruction, warp->timed);
+    warp->held = instruction->op == WLK_OP_BARRIER;
     fetch(machine, sm, warp,
           instruction->op == WLK_OP_BRANCH ? wlk_later(result, now + 1) : now + 1);
+    if (warp->held || warp->ended) {
+        open_barrier(machine, sm, slot);
+    }
 }
 
 /* When a warp can issue, as far as is known now. */

@@ -12,6 +12,7 @@ typedef struct {
     unsigned number;    /* in the kernel */
     unsigned in_flight; /* accesses */
     bool ended, timed;
+    bool held; /* at a barrier */
     wlk_instruction instruction;
     uint8_t awaited[WLK_REGISTERS];  /* accesses that a register waits for */
     uint64_t written[WLK_REGISTERS]; /* when its value is there */

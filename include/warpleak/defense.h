@@ -39,7 +39,7 @@ typedef enum {
     WLK_UNIT_IS_STORE,
     WLK_UNIT_ACTIVE_LANES,  /* a bit for each of the 32 */
     WLK_UNIT_LANE_ADDRESS,  /* of lane `index` */
-    WLK_UNIT_SECTION_START, /* the memory that this phase of the program looks up */
+    WLK_UNIT_SECTION_START, /* of range `index` of the memory that this phase of the program uses */
     WLK_UNIT_SECTION_BYTES,
     /* These describe its accesses so far, in WLK_STAGE_PAD. */
     WLK_UNIT_ACCESSES,

@@ -35,7 +35,7 @@ TEST(names_are_read_in_both_spellings) {
 
 TEST(a_bucket_that_cannot_be_met_names_one_that_can) {
     assert_victim("defense=bcoal:1,15", WLK_BAD_USAGE, "more than any bucket; use a bucket of 16");
-    assert_victim("defense=bcoal:32", WLK_BAD_USAGE, "(T4); use a bucket of 16");
+    assert_victim("defense=bcoal:32", WLK_BAD_USAGE, "last-round; use a bucket of 16");
     assert_victim("defense=bcoal:16 gpu=gtx480", WLK_BAD_USAGE, "use a bucket of 8");
     assert_victim("defense=bcoal:16 gpu=turing", WLK_BAD_USAGE, "use a bucket of 32");
     assert_victim("defense=bcoal:1,16,32", WLK_OK, "");

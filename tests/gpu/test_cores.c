@@ -45,6 +45,19 @@ TEST(a_greedy_scheduler_stays_with_a_younger_warp) {
     assert_string_equal(kernel.issued, "aaaaabbbbbab");
 }
 
+TEST(a_barrier_holds_the_warps_of_a_block) {
+    script kernel = {.warps_per_block = 3};
+    add(&kernel, WLK_OP_ARITHMETIC, 1, 0);
+    add(&kernel, WLK_OP_BARRIER, 0, 0);
+    add(&kernel, WLK_OP_ARITHMETIC, 2, 0);
+    run_script(&kernel, 1, "schedulers=1");
+    assert_string_equal(kernel.issued, "aabbcccab");
+    kernel.blocks = 3;
+    kernel.warps_per_block = 1;
+    run_script(&kernel, 1, "schedulers=1 sms=1");
+    assert_string_equal(kernel.issued, "aaabbbccc");
+}
+
 TEST(blocks_spread_over_sms_and_wait_for_room) {
     script kernel = {.blocks = 6, .warps_per_block = 2};
     add_memory(&kernel, WLK_OP_LOAD, 1, 0, 0, 1, 0);
@@ -165,6 +178,7 @@ TEST(random_machines_finish_and_conserve_requests) {
 RUN_TESTS(cmocka_unit_test(the_scoreboard_holds_dependent_instructions),
           cmocka_unit_test(schedulers_pick_greedily_or_in_turn),
           cmocka_unit_test(a_greedy_scheduler_stays_with_a_younger_warp),
+          cmocka_unit_test(a_barrier_holds_the_warps_of_a_block),
           cmocka_unit_test(blocks_spread_over_sms_and_wait_for_room),
           cmocka_unit_test(the_load_store_unit_serves_at_its_rate),
           cmocka_unit_test(latencies_beyond_one_turn_of_the_clock_wheel_are_exact),

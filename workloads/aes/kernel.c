@@ -54,7 +54,7 @@ static bool next(void *state, unsigned warp, bool memory_only, wlk_instruction *
     unsigned thread = warp * WLK_WARP_SIZE;
     unsigned position = kernel->position[warp];
     while (memory_only && position < program->count &&
-           program->steps[position].op <= WLK_OP_BRANCH) {
+           program->steps[position].op <= WLK_OP_BARRIER) {
         position++;
     }
     if (thread >= kernel->lines || position == program->count) {
@@ -108,10 +108,10 @@ static void describe(wlk_aes_kernel *kernel, unsigned threads_per_block, unsigne
     uint64_t last_table = WLK_AES_TABLES_AT + 4 * WLK_AES_TABLE_BYTES;
     kernel->ciphertext_at =
         WLK_AES_PLAINTEXT_AT + (text_bytes + ALLOCATION - 1) / ALLOCATION * ALLOCATION;
-    kernel->sections[WLK_SECTION_EARLY_ROUNDS] = (wlk_section){
-        "the early rounds (T0 to T3)", {WLK_AES_TABLES_AT, 4 * WLK_AES_TABLE_BYTES}, most};
+    kernel->sections[WLK_SECTION_EARLY_ROUNDS] =
+        (wlk_section){"early-rounds", {WLK_AES_TABLES_AT, 4 * WLK_AES_TABLE_BYTES}, most};
     kernel->sections[WLK_SECTION_LAST_ROUND] =
-        (wlk_section){"the last round (T4)", {last_table, WLK_AES_TABLE_BYTES}, most};
+        (wlk_section){"last-round", {last_table, WLK_AES_TABLE_BYTES}, most};
     wlk_range constants = {WLK_AES_TABLES_AT, keys_end - WLK_AES_TABLES_AT};
     kernel->copies[0] = (wlk_host_copy){constants, false};
     kernel->copies[1] = (wlk_host_copy){{WLK_AES_PLAINTEXT_AT, text_bytes}, true};
@@ -121,7 +121,8 @@ static void describe(wlk_aes_kernel *kernel, unsigned threads_per_block, unsigne
         .warps_per_block = (threads + WLK_WARP_SIZE - 1) / WLK_WARP_SIZE,
         .sections = kernel->sections,
         .section_count = WLK_COUNT(kernel->sections),
-        .application = constants,
+        .application = &kernel->copies[0].range,
+        .application_count = 1,
         .copies = kernel->copies,
         .copy_count = WLK_COUNT(kernel->copies),
         .state = kernel,

@@ -1,0 +1,17 @@
+/* A program for the GPU: it makes its launches in order, through whoever runs it. */
+#ifndef WLK_WORKLOADS_WORKLOAD_H
+#define WLK_WORKLOADS_WORKLOAD_H
+
+#include "core/settings/settings.h"
+#include "gpu/kernel.h"
+
+/* Runs every warp of the kernel to its end. The kernel is valid for this call only. */
+typedef wlk_status wlk_launch_fn(void *user, const wlk_kernel *kernel, wlk_error *error);
+
+typedef struct {
+    wlk_launch_fn *launch;
+    void *user;
+    uint64_t output_hash; /* set by a workload that computes: of all the results that it checked */
+} wlk_runner;
+
+#endif
