@@ -29,6 +29,7 @@ typedef struct {
     /* What is public about the victim. */
     unsigned lines;            /* 1 .. WLK_MAX_LINES */
     unsigned block_bytes;      /* a power of two from 16 to 256; 0 tries 32, 64 and 128 */
+    bool shrinking;            /* accesses may shrink to the part of a block that is used */
     wlk_subwarp_rule subwarps; /* a count of 1 without RCoal */
     uint64_t buckets;          /* bit n - 1 for a bucket of n accesses; not with subwarps */
     bool blinding;

@@ -137,6 +137,7 @@ static wlk_status attack_round_before(const wlk_attack_state *attack, bool signi
                                       wlk_attack_result *result, wlk_error *error) {
     wlk_attack_config config = attack->config;
     config.block_bytes = result->last_round.model.block_bytes;
+    config.shrinking = false;
     config.warps = result->last_round.model.warps;
     wlk_goal goal = attack->goal;
     goal.peeled = true;

@@ -42,13 +42,19 @@ unsigned wlk_list_models(const wlk_attack_config *config, wlk_model models[WLK_M
     bool random = config->subwarps.count > 1 || wlk_blinding_matters(config);
     unsigned count = 0;
     unsigned largest = config->block_bytes ? config->block_bytes : 128;
-    for (unsigned size = config->block_bytes ? config->block_bytes : 32; size <= largest;
-         size *= 2) {
+    unsigned smallest = config->block_bytes ? config->block_bytes : 32;
+    if (config->shrinking && smallest > 32 &&
+        (attacker == WLK_ATTACKER_AUTO || attacker == WLK_ATTACKER_JOINT)) {
+        /* Without caches the time follows the bytes moved, which half-blocks count better. */
+        smallest /= 2;
+    }
+    for (unsigned size = smallest; size <= largest; size *= 2) {
         wlk_model model = {.predictor = WLK_ATTACKER_EXPECTED, .block_bytes = size};
         if (attacker == WLK_ATTACKER_BASELINE || attacker == WLK_ATTACKER_REPLAY) {
             model.predictor = attacker;
         }
-        model.padded = attacker != WLK_ATTACKER_BASELINE && padding_is_modelled(config, &model);
+        model.padded = attacker != WLK_ATTACKER_BASELINE && size >= config->block_bytes &&
+                       padding_is_modelled(config, &model);
         if (attacker == WLK_ATTACKER_AUTO || (attacker == WLK_ATTACKER_JOINT && model.padded)) {
             /* Caches and MSHRs can undo a defense, and leak the accesses as they were before it. */
             bool real_mean = model.padded && random;

@@ -23,6 +23,7 @@ wlk_attack_config wlk_attack_config_of(const wlk_settings *settings, const wlk_d
     return (wlk_attack_config){
         .lines = wlk_unsigned(settings, WLK_SET_LINES),
         .block_bytes = wlk_unsigned(settings, WLK_SET_BLOCK_BYTES),
+        .shrinking = !counted && wlk_on(settings, WLK_SET_SEGMENT_SHRINKING),
         .subwarps = defense->subwarps,
         .buckets = defense->buckets,
         .blinding = wlk_on(settings, WLK_SET_BLINDING),
@@ -175,6 +176,12 @@ wlk_status wlk_attack(const wlk_settings *settings, const char *path, wlk_table 
     wlk_reader *reader = NULL;
     wlk_settings *known = wlk_settings_copy(settings);
     wlk_status status = known ? read_record(known, path, error) : WLK_FAIL_MEMORY(error);
+    if (status == WLK_OK) {
+        /* A record leaves open whether accesses shrink; a block size from the caller is final. */
+        bool named = wlk_given(settings, WLK_SET_BLOCK_BYTES);
+        status =
+            wlk_settings_put(known, WLK_SET_SEGMENT_SHRINKING, error, "%s", named ? "off" : "on");
+    }
     if (status == WLK_OK) {
         status = wlk_reader_open(&reader, path, WLK_READ_OBSERVATIONS, known, error);
     }

@@ -91,6 +91,16 @@ TEST(the_record_informs_and_flags_override) {
     assert_fails(attack("fss.csv", ""), WLK_BAD_DATA, "fss.ini");
 }
 
+TEST(shrinking_accesses_are_counted_in_half_blocks) {
+    assert_int_equal(
+        warpleak("simulate --gpu gtx480 --caches off --samples 300 --key " KEY " -o off.csv"), 0);
+    assert_ok(attack("off.csv", ""));
+    assert_contains(note("attacker"), "64-byte blocks");
+    assert_string_equal(note("cipher key"), KEY);
+    assert_ok(attack("off.csv", "block-bytes=128 enumerate=0"));
+    assert_string_equal(note("attacker"), "joint, 128-byte blocks");
+}
+
 TEST(a_key_that_fails_its_check_is_not_shown_as_one) {
     assert_int_equal(warpleak(COUNTED " --samples 200 -o bad.csv"), 0);
     char *text = read_file("bad.csv");
@@ -136,6 +146,7 @@ RUN_TESTS(cmocka_unit_test(a_dataset_alone_gives_the_key),
           cmocka_unit_test(constant_times_are_a_result),
           cmocka_unit_test(noise_under_one_bucket_shows_nothing),
           cmocka_unit_test(the_record_informs_and_flags_override),
+          cmocka_unit_test(shrinking_accesses_are_counted_in_half_blocks),
           cmocka_unit_test(a_key_that_fails_its_check_is_not_shown_as_one),
           cmocka_unit_test(too_little_for_a_long_key_says_what_is_missing),
           cmocka_unit_test(scores_mark_the_true_key_and_spare_the_inputs))
