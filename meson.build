@@ -24,6 +24,7 @@ deps = [
   dependency('gmp'),
   dependency('gsl'),
   dependency('inih'),
+  dependency('liblzma'),
   dependency('openmp'),
   dependency('threads'),
 ]

@@ -1,1 +1,2 @@
 sources += files('aes/kernel.c', 'aes/program.c')
+subdir('trace')

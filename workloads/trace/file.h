@@ -1,0 +1,35 @@
+/* One kernel's trace, read a thread block at a time. */
+#ifndef WLK_WORKLOADS_TRACE_FILE_H
+#define WLK_WORKLOADS_TRACE_FILE_H
+
+#include "workloads/trace/row.h"
+
+enum { WLK_TRACE_MAX_BLOCK_ROWS = 1 << 26 };
+
+typedef struct {
+    wlk_trace_input *input;
+    wlk_trace_header header;
+    unsigned blocks_read;
+    uint8_t *seen; /* a bit for each block of the grid */
+} wlk_trace_file;
+
+/* A warp's instructions come together and in order. A failure's message gains file and line. */
+typedef wlk_status wlk_trace_visitor(void *user, unsigned warp, const wlk_instruction *instruction,
+                                     wlk_error *error);
+
+/* The file is to be closed even after a failure. `path` must outlive it. */
+wlk_status wlk_trace_file_open(wlk_trace_file *file, const char *path, wlk_error *error);
+void wlk_trace_file_close(wlk_trace_file *file);
+
+/*
+ * Reads the next block in the file's order, while `blocks_read` is short of the grid's. With the
+ * last it checks that the file ends. `visit` may be NULL.
+ */
+wlk_status wlk_trace_file_block(wlk_trace_file *file, wlk_trace_visitor *visit, void *user,
+                                wlk_error *error);
+
+/* Reads a whole file. */
+wlk_status wlk_trace_file_scan(const char *path, wlk_trace_visitor *visit, void *user,
+                               wlk_error *error);
+
+#endif

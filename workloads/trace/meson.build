@@ -1,0 +1,10 @@
+sources += files(
+  'file.c',
+  'header.c',
+  'input.c',
+  'list.c',
+  'ranges.c',
+  'replay.c',
+  'row.c',
+  'trace.c',
+)
