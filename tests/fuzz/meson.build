@@ -6,6 +6,7 @@ if get_option('c_args').contains('-fsanitize=fuzzer-no-link')
     'npy',
     'settings',
     'table',
+    'trace',
   ]
     executable('fuzz_' + name, 'fuzz_' + name + '.c',
       name == 'arguments' ? ['../../cli/arguments.c', '../../cli/attack.c', '../../cli/evaluate.c',

@@ -1,1 +1,6 @@
-names = ['aes']
+names = [
+  'aes',
+  'trace',
+  'trace_list',
+  'trace_refusals',
+]
