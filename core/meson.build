@@ -18,5 +18,6 @@ sources += files(
   'settings/sweep.c',
   'settings/table.c',
   'settings/value.c',
+  'settings/workloads.c',
   'text.c',
 )

@@ -1,2 +1,5 @@
 sources += files('aes/kernel.c', 'aes/program.c')
 subdir('trace')
+subdir('device')
+subdir('language')
+subdir('suite')

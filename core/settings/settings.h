@@ -5,6 +5,7 @@
 #include "core/cpu.h"
 #include "core/settings/table.h"
 #include "warpleak/defense.h"
+#include "warpleak/workload.h"
 
 #include <stdio.h>
 
@@ -71,6 +72,15 @@ typedef struct {
 /* What wlk_settings_add_defense has for the first `length` bytes of `name`; or NULL. */
 const wlk_custom_defense *wlk_find_custom_defense(const wlk_settings *settings, const char *name,
                                                   size_t length);
+
+typedef struct {
+    char name[32];
+    wlk_workload_fn *host;
+    void *user;
+} wlk_named_workload;
+
+/* What wlk_settings_add_workload has for `name`; or NULL. */
+const wlk_named_workload *wlk_find_custom_workload(const wlk_settings *settings, const char *name);
 
 void wlk_progress(const wlk_settings *settings, const char *task, uint64_t done, uint64_t total);
 void wlk_warn(const wlk_settings *settings, const char *format, ...) WLK_PRINTF(2, 3);

@@ -22,6 +22,8 @@ struct wlk_settings {
     wlk_entry entries[WLK_SETTING_COUNT];
     wlk_custom_defense defenses[16];
     size_t defense_count;
+    wlk_named_workload workloads[16];
+    size_t workload_count;
     wlk_progress_fn *progress;
     wlk_warning_fn *warning;
     void *progress_user, *warning_user;

@@ -7,5 +7,6 @@
 #include "warpleak/jobs.h"
 #include "warpleak/settings.h"
 #include "warpleak/table.h"
+#include "warpleak/workload.h"
 
 #endif

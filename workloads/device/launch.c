@@ -1,0 +1,95 @@
+/* From a kernel's text and the text of its arguments to a launch. */
+#include "core/c_locale.h"
+#include "core/text.h"
+#include "workloads/device/device.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_THREADS_PER_BLOCK = 1024 };
+
+static wlk_status bind(wlk_device *device, const wlk_parameter *parameter, const char *text,
+                       wlk_argument *argument) {
+    const char *type = parameter->is_float ? "float" : "int";
+    if (parameter->is_buffer) {
+        const wlk_buffer *buffer = wlk_device_buffer(device, text);
+        if (!buffer) {
+            return device->status;
+        }
+        argument->pointer = buffer->range.start;
+        return buffer->is_float == parameter->is_float
+                   ? WLK_OK
+                   : WLK_FAIL(device->error, WLK_BAD_USAGE, "'%s' is not a buffer of %ss", text,
+                              type);
+    }
+    char *end = NULL;
+    double number = strtod(text, &end);
+    bool fits = parameter->is_float
+                    ? !isnan(number)
+                    : number == floor(number) && number >= INT32_MIN && number <= INT32_MAX;
+    if (end == text || *end || !fits) {
+        return WLK_FAIL(device->error, WLK_BAD_USAGE, "'%.60s' is not a number of type %s", text,
+                        type);
+    }
+    argument->number =
+        parameter->is_float ? (wlk_word){.f = (float)number} : (wlk_word){.i = (int32_t)number};
+    return WLK_OK;
+}
+
+static wlk_status bind_all(wlk_device *device, char *text, wlk_argument *arguments) {
+    const wlk_program *program = &device->program;
+    unsigned count = 0;
+    for (char *word = NULL; (word = strtok_r(text, ", ", &text)); count++) {
+        wlk_status status = count < program->parameter_count
+                                ? bind(device, &program->parameters[count], word, &arguments[count])
+                                : WLK_OK;
+        if (status != WLK_OK) {
+            wlk_error_prefix(device->error, "kernel %s, parameter %s", program->name,
+                             program->parameters[count].name);
+            return status;
+        }
+    }
+    if (count != program->parameter_count) {
+        return WLK_FAIL(device->error, WLK_BAD_USAGE, "kernel %s: %u arguments for %u parameters",
+                        program->name, count, program->parameter_count);
+    }
+    return WLK_OK;
+}
+
+static wlk_status launch(wlk_device *device, const char *source, int threads, int threads_per_block,
+                         char *arguments) {
+    WLK_TRY(wlk_program_compile(&device->program, source, device->error));
+    if (threads < 1 || threads_per_block < 1 || threads_per_block > MAX_THREADS_PER_BLOCK ||
+        threads_per_block % WLK_WARP_SIZE != 0) {
+        return WLK_FAIL(device->error, WLK_BAD_USAGE,
+                        "kernel %s: cannot run %d threads in blocks of %d: give 1 or more, in "
+                        "blocks of a multiple of %d up to %d",
+                        device->program.name, threads, threads_per_block, WLK_WARP_SIZE,
+                        MAX_THREADS_PER_BLOCK);
+    }
+    wlk_call call = {.program = &device->program,
+                     .threads = (unsigned)threads,
+                     .warps_per_block = (unsigned)threads_per_block / WLK_WARP_SIZE,
+                     .budget = device->budget,
+                     .memory = &device->memory};
+    WLK_TRY(bind_all(device, arguments, call.arguments));
+    device->launches++;
+    return wlk_interpret(&call, device->runner, device->error);
+}
+
+bool wlk_device_launch(wlk_device *device, const char *source, int threads, int threads_per_block,
+                       const char *arguments, ...) {
+    if (device->status != WLK_OK) {
+        return false;
+    }
+    WLK_IN_C_LOCALE;
+    va_list values;
+    va_start(values, arguments);
+    char *text = wlk_vformat(arguments, values);
+    va_end(values);
+    device->status = text ? launch(device, source, threads, threads_per_block, text)
+                          : WLK_FAIL_MEMORY(device->error);
+    free(text);
+    return device->status == WLK_OK;
+}

@@ -1,0 +1,6 @@
+sources += files(
+  'buffers.c',
+  'device.c',
+  'launch.c',
+  'memory.c',
+)

@@ -1,0 +1,8 @@
+sources += files(
+  'arithmetic.c',
+  'emit.c',
+  'expression.c',
+  'interpreter.c',
+  'lexer.c',
+  'statement.c',
+)

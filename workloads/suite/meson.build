@@ -1,0 +1,4 @@
+sources += files(
+  'suite.c',
+  'vectoradd.c',
+)
