@@ -58,6 +58,7 @@ TEST(malformed_rows) {
 TEST(malformed_files) {
     static const char *const cases[][2] = {
         {"", "k:1: the file names no kernel"},
+        {"-nregs = 1\r-shmem = 0\r", "k:1: a line ends in CR alone"},
         {"-grid dim = (0,1,1)\n", "k:1: expected a grid"},
         {"-grid dim = (8192,8192,2)\n", "k:1: expected a grid"},
         {"-grid dim = (2,9223372036854775809,1)\n", "k:1: expected a grid"},

@@ -73,9 +73,11 @@ wlk_status wlk_trace_header_read(wlk_trace_input *input, wlk_trace_header *heade
             break;
         }
         if (line[0] != '-' && line[0] != '#') {
-            return WLK_TRACE_FAIL(input, error,
-                                  "expected '-key = value' or #BEGIN_TB; a raw .trace file must "
-                                  "first go through Accel-Sim's post-traces-processing");
+            return WLK_TRACE_FAIL(
+                input, error,
+                "expected '-key = value' or #BEGIN_TB, found '%.40s'; a raw .trace file must "
+                "first go through Accel-Sim's post-traces-processing",
+                line);
         }
         const char *wanted = read_entry(line, header);
         if (wanted) {

@@ -145,6 +145,9 @@ wlk_status wlk_trace_input_next(wlk_trace_input *input, const char **line, wlk_e
         while (length > 0 && (wlk_is_blank(first[length - 1]) || first[length - 1] == '\r')) {
             length--;
         }
+        if (memchr(first, '\r', length)) {
+            return WLK_TRACE_FAIL(input, error, "a line ends in CR alone; use LF or CRLF");
+        }
         first[length] = '\0';
         const char *text = first;
         if (input->line == 1) {
