@@ -75,7 +75,7 @@ WLK_THREAD_CODE void last_round(const uint32_t *table, const uint32_t *key, uint
 
 /*
  * Encrypts the four columns of `state` and sets the last round's clocks. `constants` is laid out as
- * in wlk_device_job. `zero` is 0, which the compiler must not be able to see.
+ * in wlk_card_job. `zero` is 0, which the compiler must not be able to see.
  */
 WLK_THREAD_CODE void encrypt_line(const uint32_t *constants, unsigned rounds, uint32_t zero,
                                   uint32_t state[4], wlk_warp_clocks *clocks) {

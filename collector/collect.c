@@ -22,10 +22,10 @@ enum { DEFAULT_SAMPLES = 1000, DEFAULT_BLOCK_BYTES = 32, KEY_LOADS = 4 };
 
 typedef struct {
     wlk_settings *settings;
-    wlk_device *device;
+    wlk_card *device;
     wlk_writer *writer;
     wlk_aes_key key;
-    wlk_device_job job;
+    wlk_card_job job;
     uint64_t samples;
     double total_sum, last_round_sum;
     /* The latest launch. */
@@ -94,8 +94,7 @@ static wlk_status launch(collection *self, bool warm_up, uint64_t sample, wlk_er
     wlk_random random = wlk_random_stream(wlk_whole(self->settings, WLK_SET_SEED),
                                           WLK_STREAM_PLAINTEXT, warm_up, sample);
     wlk_random_bytes(&random, self->plaintext, lines * WLK_LINE_BYTES);
-    WLK_TRY(
-        wlk_device_launch(self->device, self->plaintext, self->ciphertext, self->clocks, error));
+    WLK_TRY(wlk_card_launch(self->device, self->plaintext, self->ciphertext, self->clocks, error));
     for (size_t line = 0; line < lines; line++) {
         uint8_t expected[WLK_AES_BLOCK];
         uint8_t index[WLK_AES_MAX_ROUNDS][WLK_AES_BLOCK];
@@ -163,10 +162,10 @@ static wlk_status prepare(collection *self, wlk_error *error) {
 
 static wlk_status collect(collection *self, const char *path, wlk_error *error) {
     WLK_TRY(prepare(self, error));
-    WLK_TRY(wlk_device_open(&self->device, wlk_unsigned(self->settings, WLK_SET_DEVICE), &self->job,
-                            error));
+    WLK_TRY(wlk_card_open(&self->device, wlk_unsigned(self->settings, WLK_SET_DEVICE), &self->job,
+                          error));
     WLK_TRY(wlk_writer_open(&self->writer, path, self->settings, error));
-    wlk_writer_measured_on(self->writer, wlk_device_description(self->device));
+    wlk_writer_measured_on(self->writer, wlk_card_description(self->device));
     WLK_TRY(measure(self, true, WLK_WARM_UP_LAUNCHES, error));
     return measure(self, false, self->samples, error);
 }
@@ -184,12 +183,12 @@ wlk_status wlk_collect(const wlk_settings *settings, const char *path, wlk_table
     status = wlk_writer_close(self->writer, status, error);
     if (status == WLK_OK) {
         double samples = (double)self->samples;
-        wlk_table_add_note(table, "device", "%s", wlk_device_description(self->device));
+        wlk_table_add_note(table, "device", "%s", wlk_card_description(self->device));
         wlk_table_add_note(table, "samples", "%" PRIu64, self->samples);
         wlk_table_add_note(table, "mean cycles", "%.1f in all, %.1f in the last round",
                            self->total_sum / samples, self->last_round_sum / samples);
     }
-    wlk_device_close(self->device);
+    wlk_card_close(self->device);
     wlk_settings_destroy(self->settings);
     free(self);
     return wlk_table_finish(table, status, result, error);

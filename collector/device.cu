@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(1024)
     }
 }
 
-struct wlk_device {
+struct wlk_card {
     unsigned rounds, lines, threads_per_block;
     char *memory; /* the constants, then these three, each at a multiple of 256 bytes */
     uint4 *plaintext, *ciphertext;
@@ -69,7 +69,7 @@ static wlk_status fail(const char *what, cudaError_t code, wlk_error *error) {
         }                                   \
     } while (0)
 
-static wlk_status choose(wlk_device *device, unsigned index, wlk_error *error) {
+static wlk_status choose(wlk_card *device, unsigned index, wlk_error *error) {
     int driver = 0, count = 0;
     cudaDriverGetVersion(&driver);
     TRY(cudaGetDeviceCount(&count),
@@ -88,9 +88,9 @@ static wlk_status choose(wlk_device *device, unsigned index, wlk_error *error) {
     return WLK_OK;
 }
 
-wlk_status wlk_device_open(wlk_device **device, unsigned index, const wlk_device_job *job,
+wlk_status wlk_card_open(wlk_card **device, unsigned index, const wlk_card_job *job,
                            wlk_error *error) {
-    wlk_device *self = *device = (wlk_device *)calloc(1, sizeof *self);
+    wlk_card *self = *device = (wlk_card *)calloc(1, sizeof *self);
     if (!self) {
         return fail("out of memory", cudaErrorMemoryAllocation, error);
     }
@@ -114,18 +114,18 @@ wlk_status wlk_device_open(wlk_device **device, unsigned index, const wlk_device
     return WLK_OK;
 }
 
-void wlk_device_close(wlk_device *device) {
+void wlk_card_close(wlk_card *device) {
     if (device && device->memory) {
         cudaFree(device->memory);
     }
     free(device);
 }
 
-const char *wlk_device_description(const wlk_device *device) {
+const char *wlk_card_description(const wlk_card *device) {
     return device->description;
 }
 
-wlk_status wlk_device_launch(wlk_device *device, const uint8_t *plaintext, uint8_t *ciphertext,
+wlk_status wlk_card_launch(wlk_card *device, const uint8_t *plaintext, uint8_t *ciphertext,
                              wlk_warp_clocks *clocks, wlk_error *error) {
     unsigned lines = device->lines, warps = wlk_warps_for(lines);
     unsigned threads = min(warps * WLK_WARP_SIZE, device->threads_per_block);

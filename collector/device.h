@@ -21,7 +21,7 @@ typedef struct {
     uint32_t constants[WLK_CONSTANT_WORDS];
     unsigned rounds, lines;
     unsigned threads_per_block; /* a multiple of the warp size */
-} wlk_device_job;
+} wlk_card_job;
 
 /* Readings of one SM's clock. Those of different SMs cannot be compared. */
 typedef struct {
@@ -29,23 +29,23 @@ typedef struct {
     uint32_t sm;
 } wlk_warp_clocks;
 
-typedef struct wlk_device wlk_device;
+typedef struct wlk_card wlk_card;
 
 static inline unsigned wlk_warps_for(unsigned lines) {
     return (lines + WLK_WARP_SIZE - 1) / WLK_WARP_SIZE;
 }
 
 /* Readies GPU number `index` for the job. Close `*device` even after a failure. */
-wlk_status wlk_device_open(wlk_device **device, unsigned index, const wlk_device_job *job,
-                           wlk_error *error);
-void wlk_device_close(wlk_device *device);
+wlk_status wlk_card_open(wlk_card **device, unsigned index, const wlk_card_job *job,
+                         wlk_error *error);
+void wlk_card_close(wlk_card *device);
 
 /* The model and the software, in one line of under 160 bytes. The device owns it. */
-const char *wlk_device_description(const wlk_device *device);
+const char *wlk_card_description(const wlk_card *device);
 
 /* One launch. The texts hold the job's lines, and `clocks` gets an entry for each warp. */
-wlk_status wlk_device_launch(wlk_device *device, const uint8_t *plaintext, uint8_t *ciphertext,
-                             wlk_warp_clocks *clocks, wlk_error *error);
+wlk_status wlk_card_launch(wlk_card *device, const uint8_t *plaintext, uint8_t *ciphertext,
+                           wlk_warp_clocks *clocks, wlk_error *error);
 
 #ifdef __cplusplus
 }

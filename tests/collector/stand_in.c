@@ -11,8 +11,8 @@
 
 enum { MOST_LOADS = 20 * 15, BLOCKS = 4 * WLK_CONSTANT_WORDS / STAND_IN_BLOCK_BYTES };
 
-struct wlk_device {
-    wlk_device_job job;
+struct wlk_card {
+    wlk_card_job job;
     unsigned launches;
 };
 
@@ -46,7 +46,7 @@ static uint64_t read_clock(uint32_t fence) {
     return now;
 }
 
-static void run_lane(const wlk_device_job *job, const uint8_t *plaintext, uint8_t *ciphertext,
+static void run_lane(const wlk_card_job *job, const uint8_t *plaintext, uint8_t *ciphertext,
                      wlk_warp_clocks *clocks) {
     uint32_t state[4] = {0};
     for (unsigned i = 0; i < WLK_LINE_BYTES; i++) {
@@ -66,8 +66,8 @@ void stand_in_arm(stand_in_fault fault, unsigned launch) {
     faulty_launch = launch;
 }
 
-wlk_status wlk_device_open(wlk_device **device, unsigned index, const wlk_device_job *job,
-                           wlk_error *error) {
+wlk_status wlk_card_open(wlk_card **device, unsigned index, const wlk_card_job *job,
+                         wlk_error *error) {
     if (!(*device = calloc(1, sizeof **device))) {
         return WLK_FAIL_MEMORY(error);
     }
@@ -75,18 +75,18 @@ wlk_status wlk_device_open(wlk_device **device, unsigned index, const wlk_device
     return index == 0 ? WLK_OK : WLK_FAIL(error, WLK_IO_ERROR, "there is no GPU %u", index);
 }
 
-void wlk_device_close(wlk_device *device) {
+void wlk_card_close(wlk_card *device) {
     free(device);
 }
 
-const char *wlk_device_description(const wlk_device *device) {
+const char *wlk_card_description(const wlk_card *device) {
     (void)device;
     return "a stand-in";
 }
 
-wlk_status wlk_device_launch(wlk_device *device, const uint8_t *plaintext, uint8_t *ciphertext,
-                             wlk_warp_clocks *clocks, wlk_error *error) {
-    const wlk_device_job *job = &device->job;
+wlk_status wlk_card_launch(wlk_card *device, const uint8_t *plaintext, uint8_t *ciphertext,
+                           wlk_warp_clocks *clocks, wlk_error *error) {
+    const wlk_card_job *job = &device->job;
     for (unsigned line = 0; line < job->lines; line++) {
         wlk_warp_clocks *own = &clocks[line / WLK_WARP_SIZE];
         if (line % WLK_WARP_SIZE == 0) {

@@ -38,13 +38,13 @@ TEST(the_kernels_cipher_gives_the_published_ciphertexts) {
     for (size_t i = 0; i < 3; i++) {
         wlk_aes_key schedule;
         wlk_aes_expand(&schedule, key, 16 + 8 * i);
-        wlk_device_job job = {.rounds = schedule.rounds, .lines = 1, .threads_per_block = 32};
+        wlk_card_job job = {.rounds = schedule.rounds, .lines = 1, .threads_per_block = 32};
         wlk_lay_out_constants(&schedule, job.constants);
-        wlk_device *device = NULL;
+        wlk_card *device = NULL;
         wlk_warp_clocks clocks;
-        assert_ok(wlk_device_open(&device, 0, &job, &failure));
-        assert_ok(wlk_device_launch(device, plaintext, ciphertext, &clocks, &failure));
-        wlk_device_close(device);
+        assert_ok(wlk_card_open(&device, 0, &job, &failure));
+        assert_ok(wlk_card_launch(device, plaintext, ciphertext, &clocks, &failure));
+        wlk_card_close(device);
         char hex[33];
         wlk_hex_encode(ciphertext, 16, hex);
         assert_string_equal(hex, expected[i]);
