@@ -83,4 +83,5 @@ subdir('packaging')
 if get_option('tests')
   subdir('tests')
   subdir('bench')
+  subdir('examples')
 endif

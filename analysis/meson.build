@@ -1,5 +1,6 @@
 subdir('stats')
 sources += files(
+  'buckets.c',
   'coalescing.c',
   'frequency.c',
   'leakage.c',

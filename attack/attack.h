@@ -60,6 +60,9 @@ typedef struct {
     uint64_t samples; /* fewer than were added if auto stopped at a verified key */
     /* NaN where the prediction or the time is constant. For joint, the other bytes are removed. */
     double rho[WLK_AES_BLOCK][WLK_GUESSES];
+    /* With nothing removed, even where auto turned to joint. Joint alone keeps none, and repeats
+     * rho. */
+    double plain_rho[WLK_AES_BLOCK][WLK_GUESSES];
     /* Higher is better, and equal means tied. Always finite. */
     double score[WLK_AES_BLOCK][WLK_GUESSES];
     /* In nats and in the order of `score`, up to a constant for each byte. Always finite. */
@@ -76,7 +79,7 @@ typedef enum {
     WLK_KEY_VERIFIED
 } wlk_verdict;
 
-/* About 100 kB. */
+/* About 130 kB. */
 typedef struct {
     uint64_t samples;
     bool varied;     /* false if all times are equal; then every guess ties */

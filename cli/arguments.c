@@ -5,14 +5,15 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LIST_BYTES = 4096 };
+/* These add up when repeated, where other flags replace. Several attackers become a sweep. */
+static const char *const lists[] = {"attacker", "defense", "sweep", "workload", "protect"};
+enum { LISTS = sizeof lists / sizeof *lists, LIST_BYTES = 4096 };
 
 typedef struct {
     const command *self;
     invocation *call;
     char **next, **end;
-    /* These add up when repeated, where other flags replace. */
-    char defenses[LIST_BYTES], attackers[LIST_BYTES], sweep[LIST_BYTES];
+    char lists[LISTS][LIST_BYTES];
     wlk_error *error;
 } parser;
 
@@ -75,15 +76,13 @@ static wlk_status apply(parser *in, const char *name, const char *value) {
                    ? WLK_OK
                    : misuse(in, "format: '%s' is not one of table|csv", value);
     }
-    char *list = !strcmp(name, "defense") ? in->defenses
-                 : !strcmp(name, "sweep") ? in->sweep
-                                          : NULL;
-    if (list && *value) {
-        return extend(in, list, value) ? wlk_settings_set(call->settings, name, list, in->error)
-                                       : WLK_BAD_USAGE;
-    }
-    if (strcmp(name, "attacker") == 0 && !extend(in, in->attackers, value)) {
-        return WLK_BAD_USAGE;
+    for (size_t i = 0; i < LISTS && *value; i++) {
+        if (strcmp(name, lists[i]) == 0) {
+            if (!extend(in, in->lists[i], value)) {
+                return WLK_BAD_USAGE;
+            }
+            value = i == 0 ? value : in->lists[i];
+        }
     }
     name = strcmp(name, "format") == 0 ? in->self->format_of : name;
     return wlk_settings_set(call->settings, name, value, in->error);
@@ -149,9 +148,9 @@ wlk_status parse_arguments(const command *self, int count, char **words, invocat
             return status;
         }
     }
-    if (strchr(in.attackers, ' ') && values_of(self, "sweep")) {
+    if (strchr(in.lists[0], ' ') && values_of(self, "sweep")) {
         char axis[LIST_BYTES + 16];
-        snprintf(axis, sizeof axis, "attacker=%s", in.attackers);
+        snprintf(axis, sizeof axis, "attacker=%s", in.lists[0]);
         if (apply(&in, "sweep", axis) != WLK_OK) {
             return WLK_BAD_USAGE;
         }

@@ -25,7 +25,7 @@ static void print_overview(FILE *stream) {
 /* Notes go where they cannot end up inside CSV, or inside a dataset on standard output. */
 static wlk_status print_result(const invocation *call, const wlk_table *result, wlk_error *error) {
     bool taken = call->output && strcmp(call->output, "-") == 0;
-    bool rows = wlk_table_rows(result) > 0 && !taken;
+    bool rows = wlk_table_column(result, 0) && !taken;
     wlk_status status = WLK_OK;
     if (rows) {
         status =

@@ -4,7 +4,7 @@
 
 #include "core/settings/settings.h"
 #include "defense/rcoal/subwarps.h"
-#include "gpu/hooks.h"
+#include "defense/scope.h"
 
 typedef struct wlk_scheme wlk_scheme;
 
@@ -29,7 +29,8 @@ struct wlk_scheme {
     /* Reads what follows the name into `defense`. NULL if nothing may follow. */
     wlk_status (*parse)(const uint64_t *numbers, unsigned count, const wlk_settings *settings,
                         unsigned warp_size, wlk_defense *defense, wlk_error *error);
-    /* Checks that the defense can serve the kernel, and fills the hooks. NULL for no hooks. */
+    /* Checks that the defense can serve the kernel, and fills the hooks. They get their kernel
+     * anew with each launch. NULL for no hooks. */
     wlk_status (*attach)(const wlk_defense *defense, const wlk_kernel *kernel, unsigned block_bytes,
                          wlk_hooks *hooks, wlk_error *error);
 };
@@ -41,8 +42,8 @@ wlk_status wlk_defense_parse(const char *text, const wlk_settings *settings, uns
 /* The "defense" setting of a job that takes one defense; "none" if it is not set. */
 wlk_status wlk_defense_of(const wlk_settings *settings, wlk_defense *defense, wlk_error *error);
 
-/* On success the caller frees `hooks->state`. */
-wlk_status wlk_defense_attach(const wlk_defense *defense, const wlk_kernel *kernel,
-                              unsigned block_bytes, wlk_hooks *hooks, wlk_error *error);
+/* Hooks that act where "protect" says. The caller releases them. */
+wlk_status wlk_defense_attach(const wlk_defense *defense, const wlk_settings *settings,
+                              const wlk_kernel *kernel, wlk_hooks *hooks, wlk_error *error);
 
 #endif

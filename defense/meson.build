@@ -4,4 +4,5 @@ sources += files(
   'rcoal/rcoal.c',
   'rcoal/subwarps.c',
   'registry.c',
+  'scope.c',
 )

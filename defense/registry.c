@@ -81,9 +81,31 @@ wlk_status wlk_defense_of(const wlk_settings *settings, wlk_defense *defense, wl
     return wlk_blame(settings, WLK_SET_DEFENSE, error);
 }
 
-wlk_status wlk_defense_attach(const wlk_defense *defense, const wlk_kernel *kernel,
-                              unsigned block_bytes, wlk_hooks *hooks, wlk_error *error) {
+wlk_status wlk_defense_attach(const wlk_defense *defense, const wlk_settings *settings,
+                              const wlk_kernel *kernel, wlk_hooks *hooks, wlk_error *error) {
     *hooks = (wlk_hooks){0};
-    const wlk_scheme *scheme = defense->scheme;
-    return scheme->attach ? scheme->attach(defense, kernel, block_bytes, hooks, error) : WLK_OK;
+    wlk_scope scope;
+    WLK_TRY(wlk_scope_parse(settings, &scope, error));
+    if (!defense->scheme->attach) {
+        return WLK_OK;
+    }
+    /* A section that is left alone makes no demands on the defense. */
+    wlk_section sections[WLK_MAX_SECTIONS];
+    wlk_kernel defended = *kernel;
+    defended.sections = sections;
+    wlk_scope_bind(&scope, kernel);
+    for (unsigned i = 0; i < kernel->section_count; i++) {
+        sections[i] = kernel->sections[i];
+        sections[i].most_accesses *= scope.count == 0 || scope.in_section[i];
+    }
+    wlk_status status = defense->scheme->attach(
+        defense, &defended, wlk_unsigned(settings, WLK_SET_BLOCK_BYTES), hooks, error);
+    if (status == WLK_BAD_USAGE) {
+        return wlk_blame(settings, WLK_SET_DEFENSE, error);
+    }
+    status = status == WLK_OK && scope.count > 0 ? wlk_scope_limit(&scope, hooks, error) : status;
+    if (status != WLK_OK) {
+        wlk_hooks_release(hooks);
+    }
+    return status;
 }

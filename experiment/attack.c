@@ -1,6 +1,7 @@
 #include "experiment/attack.h"
 
 #include "attack/search/rank.h"
+#include "core/c_locale.h"
 #include "core/text.h"
 #include "datasets/output.h"
 #include "datasets/reader.h"
@@ -80,10 +81,24 @@ static wlk_status read_record(wlk_settings *settings, const char *path, wlk_erro
     return status;
 }
 
-static wlk_status feed(wlk_attack_state *attack, wlk_reader *reader, const wlk_settings *settings,
-                       const char *path, wlk_error *error) {
+/* Samples come from a dataset's reader, or if that is NULL, from memory. */
+typedef struct {
+    wlk_reader *reader;
+    const char *path;
+    wlk_samples memory;
+} source;
+
+static wlk_status feed(wlk_attack_state *attack, const source *from, const wlk_settings *settings,
+                       wlk_error *error) {
+    wlk_reader *reader = from->reader;
+    const char *path = from->path;
     uint64_t wanted = 0;
     WLK_TRY(wlk_sample_count(settings, UINT64_MAX, &wanted, error));
+    if (!reader) {
+        wlk_samples first = wlk_samples_slice(
+            &from->memory, 0, wanted < from->memory.count ? wanted : from->memory.count);
+        return wlk_attack_add(attack, &first, error);
+    }
     for (uint64_t done = 0; done < wanted;) {
         wlk_samples samples;
         WLK_TRY(wlk_reader_next(reader, wanted - done < BATCH ? wanted - done : BATCH, &samples,
@@ -122,6 +137,7 @@ static wlk_status report(const wlk_settings *settings, const wlk_attack_config *
     }
     const char *path = wlk_text(settings, WLK_SET_SCORES);
     if (*path) {
+        WLK_TRY(wlk_guard_output(settings, path, error));
         wlk_table *scores = wlk_attack_scores(result, grade);
         wlk_status status = wlk_table_save(scores, path, error);
         wlk_table_destroy(scores);
@@ -138,12 +154,12 @@ static wlk_status report(const wlk_settings *settings, const wlk_attack_config *
     return WLK_OK;
 }
 
-static wlk_status attack_dataset(const wlk_settings *settings, const char *path, wlk_reader *reader,
-                                 wlk_table **table, wlk_error *error) {
+static wlk_status attack_source(const wlk_settings *settings, const source *from, wlk_table **table,
+                                wlk_error *error) {
     wlk_defense defense;
     WLK_TRY(wlk_defense_of(settings, &defense, error));
     wlk_attack_config config = wlk_attack_config_of(settings, &defense);
-    config.lines = wlk_reader_lines(reader);
+    config.lines = from->reader ? wlk_reader_lines(from->reader) : from->memory.lines;
     config.block_bytes = wlk_given(settings, WLK_SET_BLOCK_BYTES) ? config.block_bytes : 0;
     config.key_bits =
         wlk_given(settings, WLK_SET_KEY_BITS) ? wlk_unsigned(settings, WLK_SET_KEY_BITS) : 0;
@@ -154,7 +170,7 @@ static wlk_status attack_dataset(const wlk_settings *settings, const char *path,
     wlk_status status =
         result ? wlk_attack_create(&attack, &config, error) : WLK_FAIL_MEMORY(error);
     if (status == WLK_OK) {
-        status = feed(attack, reader, settings, path, error);
+        status = feed(attack, from, settings, error);
     }
     if (status == WLK_OK) {
         status = wlk_attack_conclude(attack, true, result, error);
@@ -163,8 +179,8 @@ static wlk_status attack_dataset(const wlk_settings *settings, const char *path,
     if (status == WLK_OK) {
         status = report(settings, &config, result, table, error);
     }
-    if (status == WLK_OK) {
-        wlk_table_add_note(*table, "time column", "%s", wlk_reader_time_column(reader));
+    if (status == WLK_OK && from->reader) {
+        wlk_table_add_note(*table, "time column", "%s", wlk_reader_time_column(from->reader));
     }
     free(result);
     return status;
@@ -172,23 +188,36 @@ static wlk_status attack_dataset(const wlk_settings *settings, const char *path,
 
 wlk_status wlk_attack(const wlk_settings *settings, const char *path, wlk_table **result,
                       wlk_error *error) {
+    WLK_IN_C_LOCALE;
     wlk_table *table = NULL;
     wlk_reader *reader = NULL;
     wlk_settings *known = wlk_settings_copy(settings);
     wlk_status status = known ? read_record(known, path, error) : WLK_FAIL_MEMORY(error);
-    if (status == WLK_OK) {
-        /* A record leaves open whether accesses shrink; a block size from the caller is final. */
-        bool named = wlk_given(settings, WLK_SET_BLOCK_BYTES);
-        status =
-            wlk_settings_put(known, WLK_SET_SEGMENT_SHRINKING, error, "%s", named ? "off" : "on");
+    if (status == WLK_OK && wlk_given(settings, WLK_SET_BLOCK_BYTES)) {
+        /* A block size from the caller is final, so no half of it is tried. */
+        status = wlk_settings_put(known, WLK_SET_SEGMENT_SHRINKING, error, "off");
     }
     if (status == WLK_OK) {
         status = wlk_reader_open(&reader, path, WLK_READ_OBSERVATIONS, known, error);
     }
     if (status == WLK_OK) {
-        status = attack_dataset(known, path, reader, &table, error);
+        status = attack_source(known, &(source){.reader = reader, .path = path}, &table, error);
     }
     wlk_reader_close(reader);
     wlk_settings_destroy(known);
+    return wlk_table_finish(table, status, result, error);
+}
+
+wlk_status wlk_attack_buffer(const wlk_settings *settings, size_t samples, const double *times,
+                             const double *total_times, const uint8_t *plaintexts,
+                             const uint8_t *ciphertexts, wlk_table **result, wlk_error *error) {
+    WLK_IN_C_LOCALE;
+    source from = {.memory = {samples, wlk_unsigned(settings, WLK_SET_LINES), times, total_times,
+                              plaintexts, ciphertexts}};
+    wlk_table *table = NULL;
+    wlk_status status = samples > 0 && times && ciphertexts
+                            ? attack_source(settings, &from, &table, error)
+                            : WLK_FAIL(error, WLK_BAD_USAGE,
+                                       "an attack needs at least one time and its ciphertext");
     return wlk_table_finish(table, status, result, error);
 }

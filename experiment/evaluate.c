@@ -48,7 +48,7 @@ static double best_wrong_rho(const wlk_trial *trial) {
         double best = NAN;
         for (unsigned guess = 0; guess < WLK_GUESSES; guess++) {
             if (guess != trial->grade.last_round_key[byte]) {
-                best = fmax(best, fabs(trial->result.last_round.rho[byte][guess]));
+                best = fmax(best, fabs(trial->result.last_round.plain_rho[byte][guess]));
             }
         }
         sum += best;
@@ -167,9 +167,7 @@ static wlk_status run_group(group *work, size_t first, wlk_table *table, wlk_err
 static wlk_status evaluate(const wlk_grid *grid, const char *folder, wlk_table *table,
                            wlk_error *error) {
     wlk_report report;
-    if (folder) {
-        WLK_TRY(wlk_report_open(&report, grid->settings, "evaluate", folder, error));
-    }
+    WLK_TRY(wlk_report_open(&report, grid->settings, "evaluate", folder, error));
     uint64_t done = 0;
     for (size_t first = 0; first < grid->victims * grid->attacks;) {
         size_t left = grid->attacks - first % grid->attacks;
@@ -183,7 +181,7 @@ static wlk_status evaluate(const wlk_grid *grid, const char *folder, wlk_table *
         WLK_TRY(status);
         first += work.count;
     }
-    return folder ? wlk_evaluation_report(grid, table, &report, error) : WLK_OK;
+    return wlk_evaluation_report(grid, table, &report, error);
 }
 
 wlk_status wlk_evaluate(const wlk_settings *settings, const char *folder, wlk_table **result,

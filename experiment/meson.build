@@ -12,6 +12,7 @@ sources += files(
   'reproduce/claims.c',
   'reproduce/rcoal_figures.c',
   'reproduce/reproduce.c',
+  'reproduce/suite_figure.c',
   'reproduce/tables.c',
   'run.c',
   'simulate.c',
@@ -20,4 +21,9 @@ sources += files(
   'trial.c',
   'tvla.c',
   'victim.c',
+  'workloads/advise.c',
+  'workloads/census.c',
+  'workloads/cost.c',
+  'workloads/profile.c',
+  'workloads/replay.c',
 )

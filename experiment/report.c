@@ -23,6 +23,9 @@ wlk_status wlk_report_path(const wlk_report *report, const char *name, const cha
 wlk_status wlk_report_open(wlk_report *report, const wlk_settings *settings, const char *job,
                            const char *folder, wlk_error *error) {
     *report = (wlk_report){.settings = settings, .job = job, .folder = folder};
+    if (!folder) {
+        return WLK_OK;
+    }
     if (!*folder || strcmp(folder, "-") == 0) {
         return WLK_FAIL(error, WLK_BAD_USAGE, "-o must name a folder");
     }
@@ -37,6 +40,9 @@ wlk_status wlk_report_open(wlk_report *report, const wlk_settings *settings, con
 }
 
 wlk_status wlk_report_close(const wlk_report *report, wlk_error *error) {
+    if (!report->folder) {
+        return WLK_OK;
+    }
     char *path = NULL;
     wlk_output output;
     wlk_status status = wlk_report_path(report, "record", "ini", &path, error);
@@ -50,7 +56,7 @@ wlk_status wlk_report_close(const wlk_report *report, wlk_error *error) {
 wlk_status wlk_report_draw(wlk_report *report, const char *name, const wlk_table *table,
                            const wlk_figure *figure, const char *title, wlk_error *error) {
     const char *format = wlk_text(report->settings, WLK_SET_FIGURES);
-    if (strcmp(format, "none") == 0) {
+    if (!report->folder || strcmp(format, "none") == 0) {
         return WLK_OK;
     }
     char *path = NULL;
@@ -73,6 +79,9 @@ wlk_status wlk_report_draw(wlk_report *report, const char *name, const wlk_table
 
 wlk_status wlk_report_save(wlk_report *report, const char *name, const wlk_table *table,
                            const char *title, wlk_error *error) {
+    if (!report->folder) {
+        return WLK_OK;
+    }
     char *path = NULL;
     wlk_status status = wlk_report_path(report, name, "csv", &path, error);
     status = status == WLK_OK ? wlk_table_save(table, path, error) : status;

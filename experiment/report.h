@@ -12,7 +12,8 @@ typedef struct {
     bool no_gnuplot; /* and the user has been told */
 } wlk_report;
 
-/* Creates the folder. Fails if closing the report would replace a file of the user's own. */
+/* Creates the folder; with NULL, the report writes nothing. Fails if closing the report would
+ * replace a file of the user's own. */
 wlk_status wlk_report_open(wlk_report *report, const wlk_settings *settings, const char *job,
                            const char *folder, wlk_error *error);
 

@@ -196,6 +196,9 @@ static wlk_status sweep_subwarps(comparison *job, wlk_error *error) {
 }
 
 static wlk_status compare(comparison *job, const char *folder, wlk_error *error) {
+    if (!folder) {
+        return WLK_FAIL(error, WLK_BAD_USAGE, "run needs a folder");
+    }
     WLK_TRY(plan(job, error));
     WLK_TRY(wlk_report_open(&job->report, job->settings, "run", folder, error));
     for (const cache_mode *mode = job->modes; mode < job->modes + job->mode_count; mode++) {

@@ -67,7 +67,7 @@ wlk_status wlk_trial_conclude(wlk_trial *trial, bool significance, wlk_error *er
 }
 
 double wlk_trial_rho(const wlk_trial *trial, unsigned byte) {
-    return trial->result.last_round.rho[byte][trial->grade.last_round_key[byte]];
+    return trial->result.last_round.plain_rho[byte][trial->grade.last_round_key[byte]];
 }
 
 double wlk_trial_mean_abs_rho(const wlk_trial *trial) {

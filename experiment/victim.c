@@ -50,6 +50,21 @@ size_t wlk_victim_key(const wlk_settings *settings, uint64_t trial,
     return bytes;
 }
 
+/* Walks through the first warp's instructions, which the first launch will start afresh. */
+static wlk_status check_places(const wlk_aes_kernel *aes, const wlk_settings *settings,
+                               wlk_error *error) {
+    const wlk_kernel *kernel = wlk_aes_kernel_interface(aes);
+    wlk_scope scope;
+    WLK_TRY(wlk_scope_parse(settings, &scope, error));
+    wlk_scope_bind(&scope, kernel);
+    for (wlk_instruction instruction; kernel->next(kernel->state, 0, true, &instruction);) {
+        if (wlk_accesses_memory(&instruction)) {
+            wlk_scope_covers(&scope, &instruction);
+        }
+    }
+    return wlk_scope_check(&scope, settings, error);
+}
+
 static wlk_status equip(wlk_victim *victim, const wlk_settings *settings, wlk_error *error) {
     wlk_gpu_config config;
     wlk_defense defense;
@@ -62,15 +77,15 @@ static wlk_status equip(wlk_victim *victim, const wlk_settings *settings, wlk_er
     for (worker *own = victim->workers; own < victim->workers + victim->threads; own++) {
         WLK_TRY(wlk_gpu_create(&own->gpu, &config, error));
         WLK_TRY(wlk_aes_kernel_create(&own->kernel, settings, &schedule, error));
-        if (wlk_defense_attach(&defense, wlk_aes_kernel_interface(own->kernel),
-                               config.coalescer.block_bytes, &own->hooks, error) != WLK_OK) {
-            return wlk_blame(settings, WLK_SET_DEFENSE, error);
-        }
+        WLK_TRY(wlk_defense_attach(&defense, settings, wlk_aes_kernel_interface(own->kernel),
+                                   &own->hooks, error));
         if (!(own->spare_text = malloc(victim->text_bytes))) {
             return WLK_FAIL_MEMORY(error);
         }
     }
-    return WLK_OK;
+    return wlk_given(settings, WLK_SET_PROTECT)
+               ? check_places(victim->workers[0].kernel, settings, error)
+               : WLK_OK;
 }
 
 wlk_status wlk_victim_create(wlk_victim **victim, const wlk_settings *settings, uint64_t trial,
@@ -113,7 +128,7 @@ void wlk_victim_destroy(wlk_victim *victim) {
     for (int i = 0; i < victim->threads; i++) {
         wlk_gpu_destroy(victim->workers[i].gpu);
         wlk_aes_kernel_destroy(victim->workers[i].kernel);
-        free(victim->workers[i].hooks.state);
+        wlk_hooks_release(&victim->workers[i].hooks);
         free(victim->workers[i].spare_text);
     }
     free(victim->workers);

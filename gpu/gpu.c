@@ -39,6 +39,7 @@ static wlk_status count_accesses(const wlk_gpu *gpu, wlk_launch *launch) {
         bool timed = false;
         while (kernel->next(kernel->state, warp, true, &instruction)) {
             if (wlk_accesses_memory(&instruction)) {
+                instruction.warp = warp;
                 WLK_TRY(wlk_coalesce(&gpu->config.coalescer, launch->hooks, &instruction, &accesses,
                                      launch->counters, launch->error));
                 launch->result.cycles += accesses.count;

@@ -6,6 +6,8 @@
 #include "core/random.h"
 #include "gpu/kernel.h"
 
+#include <stdlib.h>
+
 typedef enum { WLK_TRAFFIC_REAL, WLK_TRAFFIC_PADDED, WLK_TRAFFIC_CLASSES } wlk_traffic;
 
 /* One coalesced access: an aligned segment within one block. */
@@ -25,7 +27,7 @@ typedef struct {
 } wlk_accesses;
 
 typedef struct {
-    void *state; /* one allocation, released with free() */
+    void *state;
 
     /* Before each launch. `random` is the defense's own stream for that launch. */
     void (*begin_launch)(void *state, const wlk_kernel *kernel, wlk_random random);
@@ -36,6 +38,14 @@ typedef struct {
     /* May add to the coalesced accesses, and reorder them. */
     wlk_status (*pad)(void *state, const wlk_instruction *instruction, wlk_accesses *accesses,
                       wlk_error *error);
+
+    /* Releases the state; if this is NULL, free() does. */
+    void (*release)(void *state);
 } wlk_hooks;
+
+static inline void wlk_hooks_release(wlk_hooks *hooks) {
+    (hooks->release ? hooks->release : free)(hooks->state);
+    *hooks = (wlk_hooks){0};
+}
 
 #endif

@@ -21,6 +21,7 @@ enum { WLK_REGISTERS = 256, WLK_SOURCES = 4, WLK_MAX_WIDTH = 16 };
 
 typedef struct {
     uint32_t pc;
+    uint32_t warp;   /* its number, which the emulator fills in */
     uint32_t active; /* a bit for each lane */
     uint8_t op;      /* wlk_op */
     uint8_t width;   /* bytes per lane, 1 .. WLK_MAX_WIDTH */
@@ -61,7 +62,7 @@ typedef struct {
     unsigned blocks;          /* thread blocks */
     unsigned warps_per_block; /* a warp with no thread just ends at once */
     const wlk_section *sections;
-    unsigned section_count;
+    unsigned section_count;       /* at most 256 */
     const wlk_range *application; /* all its data, in rising ranges that do not overlap */
     unsigned application_count;
     const wlk_host_copy *copies;

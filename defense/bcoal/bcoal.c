@@ -179,6 +179,7 @@ static wlk_status attach(const wlk_defense *defense, const wlk_kernel *kernel, u
         return WLK_FAIL_MEMORY(error);
     }
     *unit = checked;
+    unit->kernel = NULL;
     *hooks = (wlk_hooks){.state = unit, .begin_launch = begin_launch, .pad = pad};
     return WLK_OK;
 }

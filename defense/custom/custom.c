@@ -135,7 +135,7 @@ static wlk_status attach(const wlk_defense *defense, const wlk_kernel *kernel, u
     }
     unit->defense = *defense;
     unit->block_bytes = block_bytes;
-    *hooks = (wlk_hooks){unit, begin_launch, subwarps, pad};
+    *hooks = (wlk_hooks){unit, begin_launch, subwarps, pad, NULL};
     return WLK_OK;
 }
 

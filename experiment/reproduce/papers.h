@@ -54,6 +54,7 @@ void wlk_papers_judge(wlk_papers *papers, const wlk_claim *claim, wlk_interval m
 void wlk_papers_tables(wlk_papers *papers);
 void wlk_papers_rcoal_figures(wlk_papers *papers);
 void wlk_papers_bcoal_figures(wlk_papers *papers);
+void wlk_papers_suite(wlk_papers *papers);
 void wlk_papers_claims(wlk_papers *papers);
 
 #endif

@@ -69,7 +69,9 @@ static void sum_up(wlk_table *claims, const wlk_papers *papers) {
     wlk_table_add_note(claims, "low and high",
                        "95%% interval over %" PRIu64 " keys; claims.csv has sources and methods",
                        papers->study.keys);
-    wlk_table_add_note(claims, "tables and figures", "%s", papers->report.folder);
+    if (papers->report.folder) {
+        wlk_table_add_note(claims, "tables and figures", "%s", papers->report.folder);
+    }
 }
 
 static wlk_status reproduce(wlk_papers *papers, const wlk_settings *settings, const char *folder,
@@ -78,6 +80,7 @@ static wlk_status reproduce(wlk_papers *papers, const wlk_settings *settings, co
     WLK_TRY(wlk_report_open(&papers->report, settings, "reproduce", folder, error));
     wlk_papers_tables(papers);
     wlk_papers_claims(papers);
+    wlk_papers_suite(papers);
     wlk_papers_rcoal_figures(papers);
     wlk_papers_bcoal_figures(papers);
     WLK_TRY(papers->study.status);

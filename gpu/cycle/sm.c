@@ -21,6 +21,7 @@ static void fetch(const wlk_machine *machine, wlk_sm *sm, wlk_warp *warp, uint64
     const wlk_kernel *kernel = machine->launch->kernel;
     warp->fetched = cycle;
     warp->ended = !kernel->next(kernel->state, warp->number, false, &warp->instruction);
+    warp->instruction.warp = warp->number;
     if (!warp->ended) {
         check_operands(machine, sm, warp);
     }

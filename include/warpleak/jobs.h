@@ -17,6 +17,15 @@ WLK_API wlk_status wlk_simulate(const wlk_settings *settings, const char *path, 
 WLK_API wlk_status wlk_attack(const wlk_settings *settings, const char *path, wlk_table **result,
                               wlk_error *error);
 
+/*
+ * The same for samples in memory. Each text is [samples][lines][16] bytes, with the "lines"
+ * setting. `times` are attacked; `total_times` and `plaintexts` may be NULL.
+ */
+WLK_API wlk_status wlk_attack_buffer(const wlk_settings *settings, size_t samples,
+                                     const double *times, const double *total_times,
+                                     const uint8_t *plaintexts, const uint8_t *ciphertexts,
+                                     wlk_table **result, wlk_error *error);
+
 /* Exact leakage figures, one row per defense. */
 WLK_API wlk_status wlk_leakage(const wlk_settings *settings, wlk_table **result, wlk_error *error);
 
@@ -33,6 +42,17 @@ WLK_API wlk_status wlk_evaluate(const wlk_settings *settings, const char *folder
 
 /* Fixed-against-random leakage tests, with rows as for wlk_evaluate. */
 WLK_API wlk_status wlk_tvla(const wlk_settings *settings, wlk_table **result, wlk_error *error);
+
+/*
+ * These run the "workload" and "trace" settings: for the accesses that their loads make, for what
+ * defenses cost, and for the best buckets. `folder` gets tables and figures; it may be NULL.
+ */
+WLK_API wlk_status wlk_profile(const wlk_settings *settings, const char *folder, wlk_table **result,
+                               wlk_error *error);
+WLK_API wlk_status wlk_cost(const wlk_settings *settings, const char *folder, wlk_table **result,
+                            wlk_error *error);
+WLK_API wlk_status wlk_advise(const wlk_settings *settings, const char *folder, wlk_table **result,
+                              wlk_error *error);
 
 /* The papers' tables and figures in `folder`, and one row for each of their claims. */
 WLK_API wlk_status wlk_reproduce(const wlk_settings *settings, const char *folder,

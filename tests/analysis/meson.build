@@ -1,5 +1,6 @@
 names = [
   'brute_force',
+  'buckets',
   'exact',
   'monte_carlo',
   'stats_information',

@@ -1,1 +1,1 @@
-names = ['custom', 'schemes', 'subwarps']
+names = ['custom', 'schemes', 'scope', 'subwarps']

@@ -1,6 +1,7 @@
 names = [
   'agreement',
   'attack',
+  'buffer',
   'evaluate',
   'leakage',
   'reproduce',
@@ -8,4 +9,5 @@ names = [
   'tvla',
   'validation',
   'victim',
+  'workloads',
 ]

@@ -39,7 +39,7 @@ TEST(verdicts_follow_the_measurements) {
 
     glob_t files;
     assert_int_equal(glob("out/*/*.csv", 0, NULL, &files), 0);
-    assert_int_equal(files.gl_pathc, 30);
+    assert_int_equal(files.gl_pathc, 31);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         assert_ok(wlk_table_load(&table, files.gl_pathv[i], settings, &failure));
         assert_true(wlk_figure_has_kind(table));

@@ -8,12 +8,13 @@
 
 static wlk_gpu_config config;
 static wlk_defense defense;
+static wlk_settings *settings;
 
 /* BCoal must always find its padding. Only a misaligned load can outgrow the largest bucket. */
 static wlk_status emulate(void *user, const wlk_kernel *kernel, wlk_error *error) {
     wlk_hooks hooks = {0};
     wlk_counters counters = {0};
-    WLK_TRY(wlk_defense_attach(&defense, kernel, config.coalescer.block_bytes, &hooks, error));
+    WLK_TRY(wlk_defense_attach(&defense, settings, kernel, &hooks, error));
     wlk_launch launch = {kernel, &hooks, &counters, error, {0}};
     wlk_status status =
         wlk_gpu_launch(user, &launch, wlk_random_stream(1, WLK_STREAM_DEFENSE, 0, 0));
@@ -22,22 +23,22 @@ static wlk_status emulate(void *user, const wlk_kernel *kernel, wlk_error *error
     return status;
 }
 
-static wlk_settings *prepare(void) {
+static void prepare(void) {
     static const char good[] = "-grid dim = (1,1,1)\n-block dim = (1,1,1)\n"
                                "-accelsim tracer version = 3\n#BEGIN_TB\nthread block = 0,0,0\n"
                                "warp = 0\ninsts = 1\n0 3 1 R1 LDG.E 0 4 1 0x100 256\n#END_TB\n";
     store("kernel-1.traceg", good, strlen(good));
-    wlk_settings *settings = wlk_settings_create();
+    settings = wlk_settings_create();
     require(settings && !wlk_settings_set(settings, "sms", "2", NULL) &&
             !wlk_settings_set(settings, "defense", "bcoal:1,16,32", NULL) &&
             !wlk_gpu_config_from(settings, &config, NULL) &&
             !wlk_defense_of(settings, &defense, NULL));
-    return settings;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static wlk_settings *settings;
-    settings = settings ? settings : prepare();
+    if (!settings) {
+        prepare();
+    }
     bool is_trace = size > 0 && data[0] == '-';
     if (!is_trace && may_name_another_folder(data, size)) {
         return 0;

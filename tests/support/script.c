@@ -63,8 +63,7 @@ void run_script(script *kernel, unsigned launches, const char *settings) {
     wlk_gpu *gpu = NULL;
     assert_ok(wlk_gpu_config_from(machine, &config, &failure));
     assert_ok(wlk_defense_of(machine, &defense, &failure));
-    assert_ok(
-        wlk_defense_attach(&defense, &interface, config.coalescer.block_bytes, &hooks, &failure));
+    assert_ok(wlk_defense_attach(&defense, machine, &interface, &hooks, &failure));
     assert_ok(wlk_gpu_create(&gpu, &config, &failure));
     for (unsigned i = 0; i < launches; i++) {
         memset(kernel->position, 0, sizeof kernel->position);
@@ -75,6 +74,6 @@ void run_script(script *kernel, unsigned launches, const char *settings) {
         kernel->result = launch.result;
     }
     wlk_gpu_destroy(gpu);
-    free(hooks.state);
+    wlk_hooks_release(&hooks);
     wlk_settings_destroy(machine);
 }

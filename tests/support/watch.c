@@ -16,8 +16,8 @@ watch *watch_create(const char *settings) {
     assert_ok(wlk_gpu_create(&run->gpu, &config, &failure));
     assert_ok(wlk_aes_kernel_create(&run->kernel, parsed, &run->key, &failure));
     assert_ok(wlk_defense_of(parsed, &defense, &failure));
-    assert_ok(wlk_defense_attach(&defense, wlk_aes_kernel_interface(run->kernel),
-                                 config.coalescer.block_bytes, &run->defense, &failure));
+    assert_ok(wlk_defense_attach(&defense, parsed, wlk_aes_kernel_interface(run->kernel),
+                                 &run->defense, &failure));
     wlk_settings_destroy(parsed);
     return run;
 }
@@ -60,6 +60,6 @@ void watch_launch(watch *run, uint64_t sample) {
 void watch_destroy(watch *run) {
     wlk_gpu_destroy(run->gpu);
     wlk_aes_kernel_destroy(run->kernel);
-    free(run->defense.state);
+    wlk_hooks_release(&run->defense);
     free(run);
 }

@@ -109,7 +109,7 @@ static wlk_status emulate(void *user, const wlk_kernel *kernel, wlk_error *error
     wlk_gpu *gpu = NULL;
     assert_ok(wlk_gpu_config_from(settings, &config, &failure));
     assert_ok(wlk_defense_of(settings, &defense, &failure));
-    assert_ok(wlk_defense_attach(&defense, kernel, config.coalescer.block_bytes, &hooks, &failure));
+    assert_ok(wlk_defense_attach(&defense, settings, kernel, &hooks, &failure));
     assert_ok(wlk_gpu_create(&gpu, &config, &failure));
     wlk_launch launch = {kernel, &hooks, &self->counters, error, {0}};
     wlk_status status =

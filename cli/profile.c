@@ -1,0 +1,20 @@
+#include "command.h"
+
+static wlk_status run(const invocation *call, wlk_table **result, wlk_error *error) {
+    return wlk_profile(call->settings, call->output, result, error);
+}
+
+const command profile_command = {
+    .name = "profile",
+    .summary = "count the accesses that a workload's loads make",
+    .description = "Gives the histogram of accesses per global load of a --workload or a --trace: "
+                   "overall, for\n"
+                   "each load instruction, or the accesses and warps of each memory block. DIR "
+                   "gets all three,\n"
+                   "with figures.\n",
+    .examples = "  warpleak profile --workload spmv --by load\n"
+                "  warpleak profile --trace traces/kernelslist.g --block-bytes 128 -o profile\n",
+    .output = "DIR",
+    .output_optional = true,
+    .run = run,
+};

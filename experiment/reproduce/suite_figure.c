@@ -1,0 +1,45 @@
+/* BCoal's figure 13, with our kernels in place of its benchmark suites. */
+#include "experiment/reproduce/papers.h"
+#include "experiment/workloads/replay.h"
+
+#include <string.h>
+
+#define GENERIC "bcoal:1,16,32"
+
+static wlk_status price_suite(const wlk_papers *papers, wlk_table *table, wlk_error *error) {
+    wlk_settings *settings = NULL;
+    WLK_TRY(wlk_settings_vary(papers->study.settings, "workload=all " WLK_CACHED_COLD, &settings,
+                              error));
+    wlk_status status =
+        wlk_settings_put(settings, WLK_SET_DEFENSE, error, GENERIC " bcoal:1,32 bcoal:16,32");
+    if (status == WLK_OK) {
+        status = wlk_cost_tabulate(settings, table, error);
+    }
+    wlk_settings_destroy(settings);
+    return status;
+}
+
+void wlk_papers_suite(wlk_papers *papers) {
+    static const wlk_claim claim = {
+        "suite",
+        "BCoal, figure 13",
+        "BCoal(1,16,32) costs 1.15% on average (our kernels)",
+        1.0115,
+        0.0115 / 4,
+        NULL,
+        "on 64-byte blocks a row of 32 floats makes 2 accesses, which are padded to 16"};
+    wlk_study *study = &papers->study;
+    wlk_table *table = wlk_table_create();
+    if (study->status == WLK_OK) {
+        study->status = price_suite(papers, table, study->error);
+    }
+    wlk_moments slowdowns = {0};
+    for (size_t row = 0; study->status == WLK_OK && row < wlk_table_rows(table); row++) {
+        const char *defense = wlk_table_text(table, row, "defense");
+        double slowdown = wlk_table_number(table, row, "slowdown");
+        wlk_moments_add(&slowdowns, &slowdown, defense && strcmp(defense, GENERIC) == 0, NULL);
+    }
+    wlk_papers_judge(papers, &claim, wlk_mean_interval(&slowdowns, 0.95),
+                     "mean slowdown; the interval is over the kernels, at their small size");
+    wlk_papers_save(papers, "bcoal/figure-13", table, "Figure 13, on our kernels");
+}

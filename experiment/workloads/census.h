@@ -1,0 +1,28 @@
+/* Counts events by a 64-bit key, and how many warps caused them. Ready when zeroed. */
+#ifndef WLK_EXPERIMENT_WORKLOADS_CENSUS_H
+#define WLK_EXPERIMENT_WORKLOADS_CENSUS_H
+
+#include "core/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { WLK_CENSUS_MAX_KEYS = 1 << 23 };
+
+typedef struct {
+    uint64_t key, events, warps;
+    uint64_t last_warp;
+} wlk_census_entry;
+
+typedef struct {
+    wlk_census_entry *entries; /* the owner frees them */
+    size_t count, capacity;
+} wlk_census;
+
+/* A warp's events must come together, before those of the next. */
+wlk_status wlk_census_add(wlk_census *census, uint64_t key, uint64_t warp, wlk_error *error);
+
+/* Leaves the `count` entries at the front in this order. Nothing can be added afterwards. */
+void wlk_census_sort(wlk_census *census, int (*compare)(const void *, const void *));
+
+#endif

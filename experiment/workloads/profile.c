@@ -1,0 +1,200 @@
+/* How a workload's loads coalesce: overall, for each instruction, and for each block of memory. */
+#include "core/c_locale.h"
+#include "experiment/report.h"
+#include "experiment/workloads/census.h"
+#include "experiment/workloads/replay.h"
+#include "warpleak/jobs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In the order of the choices of "by". */
+enum { BY_ACCESSES, BY_LOAD, BY_BLOCK, VIEWS };
+
+enum { MAX_NAMES = 4096, PC_SHIFT = 8, NAME_SHIFT = 40 };
+
+typedef struct {
+    bool wanted[VIEWS];
+    uint64_t block_bytes;
+    wlk_census loads;  /* by section's name, PC and accesses */
+    wlk_census blocks; /* by address */
+    char *names[MAX_NAMES];
+    size_t name_count;
+    const wlk_kernel *kernel;
+    uint16_t name_of[WLK_MAX_SECTIONS]; /* in this launch, from 1; 0 until it is needed */
+    uint64_t launch;
+} profiler;
+
+static void begin_launch(void *state, const wlk_kernel *kernel, wlk_random random) {
+    (void)random;
+    profiler *watching = state;
+    watching->kernel = kernel;
+    watching->launch++;
+    memset(watching->name_of, 0, sizeof watching->name_of);
+}
+
+static wlk_status name_section(profiler *watching, unsigned section, wlk_error *error) {
+    const char *name =
+        section < watching->kernel->section_count ? watching->kernel->sections[section].name : "";
+    size_t index = 0;
+    while (index < watching->name_count && strcmp(watching->names[index], name) != 0) {
+        index++;
+    }
+    if (index == MAX_NAMES) {
+        return WLK_FAIL(error, WLK_BAD_DATA, "a profile holds at most %d different kernels",
+                        MAX_NAMES);
+    }
+    if (index == watching->name_count &&
+        !(watching->names[watching->name_count++] = strdup(name))) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    watching->name_of[section] = (uint16_t)(index + 1);
+    return WLK_OK;
+}
+
+static wlk_status observe(void *state, const wlk_instruction *instruction, wlk_accesses *accesses,
+                          wlk_error *error) {
+    profiler *watching = state;
+    uint64_t warp = watching->launch << 32 | instruction->warp;
+    if (instruction->op == WLK_OP_LOAD && watching->wanted[BY_LOAD]) {
+        if (!watching->name_of[instruction->section]) {
+            WLK_TRY(name_section(watching, instruction->section, error));
+        }
+        uint64_t name = watching->name_of[instruction->section] - 1U;
+        WLK_TRY(wlk_census_add(&watching->loads,
+                               name << NAME_SHIFT | (uint64_t)instruction->pc << PC_SHIFT |
+                                   accesses->count,
+                               warp, error));
+    }
+    for (unsigned i = 0;
+         instruction->op == WLK_OP_LOAD && watching->wanted[BY_BLOCK] && i < accesses->count; i++) {
+        WLK_TRY(wlk_census_add(&watching->blocks,
+                               accesses->items[i].address & ~(watching->block_bytes - 1), warp,
+                               error));
+    }
+    return WLK_OK;
+}
+
+static int by_key(const void *first, const void *second) {
+    const wlk_census_entry *a = first;
+    const wlk_census_entry *b = second;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+static int busiest_first(const void *first, const void *second) {
+    const wlk_census_entry *a = first;
+    const wlk_census_entry *b = second;
+    return a->events == b->events ? by_key(a, b) : a->events < b->events ? 1 : -1;
+}
+
+static void start_row(wlk_table *table, const char *workload) {
+    wlk_table_add_row(table);
+    wlk_table_put_text(table, "workload", "%s", workload);
+}
+
+static void tabulate(profiler *watching, const char *workload, const wlk_counters *counters,
+                     wlk_table *const tables[VIEWS]) {
+    uint64_t loads = 0;
+    uint64_t all_accesses = 0;
+    for (unsigned accesses = 1; accesses <= WLK_MAX_ACCESSES; accesses++) {
+        uint64_t count = counters->loads_by_accesses[accesses];
+        loads += count;
+        all_accesses += count * accesses;
+        if (count > 0) {
+            start_row(tables[BY_ACCESSES], workload);
+            wlk_table_put_number(tables[BY_ACCESSES], "accesses", accesses);
+            wlk_table_put_number(tables[BY_ACCESSES], "loads", (double)count);
+        }
+    }
+    wlk_census_sort(&watching->loads, by_key);
+    for (size_t i = 0; i < watching->loads.count; i++) {
+        const wlk_census_entry *entry = &watching->loads.entries[i];
+        start_row(tables[BY_LOAD], workload);
+        wlk_table_put_text(tables[BY_LOAD], "place", "%s@0x%" PRIx32,
+                           watching->names[entry->key >> NAME_SHIFT],
+                           (uint32_t)(entry->key >> PC_SHIFT));
+        wlk_table_put_number(tables[BY_LOAD], "accesses", (uint8_t)entry->key);
+        wlk_table_put_number(tables[BY_LOAD], "loads", (double)entry->events);
+    }
+    wlk_census_sort(&watching->blocks, busiest_first);
+    for (size_t i = 0; i < watching->blocks.count; i++) {
+        const wlk_census_entry *entry = &watching->blocks.entries[i];
+        start_row(tables[BY_BLOCK], workload);
+        wlk_table_put_number(tables[BY_BLOCK], "rank", (double)(i + 1));
+        wlk_table_put_text(tables[BY_BLOCK], "address", "0x%" PRIx64, entry->key);
+        wlk_table_put_number(tables[BY_BLOCK], "accesses", (double)entry->events);
+        wlk_table_put_number(tables[BY_BLOCK], "warps", (double)entry->warps);
+    }
+    for (size_t view = 0; view < VIEWS; view++) {
+        wlk_table_add_note(tables[view], workload,
+                           "%" PRIu64 " global loads make %" PRIu64 " accesses to %" PRIu64
+                           "-byte blocks",
+                           loads, all_accesses, watching->block_bytes);
+    }
+}
+
+static wlk_status profile_one(const wlk_settings *settings, const wlk_workload *workload,
+                              bool all_views, wlk_table *const tables[VIEWS], wlk_error *error) {
+    profiler watching = {.wanted = {all_views, all_views, all_views},
+                         .block_bytes = wlk_unsigned(settings, WLK_SET_BLOCK_BYTES)};
+    watching.wanted[wlk_choice(settings, WLK_SET_BY)] = true;
+    wlk_replay_totals totals;
+    wlk_status status =
+        wlk_replay(settings, workload, NULL,
+                   &(wlk_hooks){.state = &watching, .begin_launch = begin_launch, .pad = observe},
+                   &totals, error);
+    if (status == WLK_OK) {
+        tabulate(&watching, workload->name, &totals.counters, tables);
+    }
+    for (size_t i = 0; i < watching.name_count; i++) {
+        free(watching.names[i]);
+    }
+    free(watching.loads.entries);
+    free(watching.blocks.entries);
+    return status;
+}
+
+static wlk_status profile(wlk_settings *settings, const char *folder,
+                          wlk_table *const tables[VIEWS], wlk_error *error) {
+    static const char *const views[VIEWS][2] = {{"accesses", "Accesses per load"},
+                                                {"loads", "Accesses of each load instruction"},
+                                                {"blocks", "Use of each memory block"}};
+    wlk_workloads workloads;
+    wlk_report report;
+    WLK_TRY(wlk_workloads_of(settings, &workloads, error));
+    WLK_TRY(wlk_report_open(&report, settings, "profile", folder, error));
+    WLK_TRY(wlk_settings_put(settings, WLK_SET_TIMING, error, "count"));
+    for (size_t i = 0; i < workloads.count; i++) {
+        WLK_TRY(profile_one(settings, &workloads.items[i], folder != NULL, tables, error));
+        wlk_progress(settings, "profiling", i + 1, workloads.count);
+    }
+    for (size_t view = 0; view < VIEWS; view++) {
+        WLK_TRY(wlk_report_save(&report, views[view][0], tables[view], views[view][1], error));
+    }
+    return wlk_report_close(&report, error);
+}
+
+wlk_status wlk_profile(const wlk_settings *settings, const char *folder, wlk_table **result,
+                       wlk_error *error) {
+    WLK_IN_C_LOCALE;
+    static const char *const columns[VIEWS] = {"workload accesses loads",
+                                               "workload place accesses loads",
+                                               "workload rank address accesses warps"};
+    wlk_settings *own = wlk_settings_for_job(settings, "profile");
+    wlk_table *tables[VIEWS];
+    for (size_t view = 0; view < VIEWS; view++) {
+        tables[view] = wlk_table_create();
+        const char *list = columns[view];
+        /* A workload without loads still gets a header. */
+        for (char column[WLK_MAX_WORD]; wlk_next_word(&list, column);) {
+            wlk_table_put_number(tables[view], column, 0);
+        }
+    }
+    wlk_status status = own ? profile(own, folder, tables, error) : WLK_FAIL_MEMORY(error);
+    size_t shown = wlk_choice(settings, WLK_SET_BY);
+    wlk_table_destroy(tables[(shown + 1) % VIEWS]);
+    wlk_table_destroy(tables[(shown + 2) % VIEWS]);
+    wlk_settings_destroy(own);
+    return wlk_table_finish(tables[shown], status, result, error);
+}

@@ -1,0 +1,179 @@
+#include "experiment/workloads/replay.h"
+
+#include "experiment/victim.h"
+#include "gpu/gpu.h"
+#include "workloads/aes/kernel.h"
+#include "workloads/suite/suite.h"
+#include "workloads/trace/trace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static wlk_status add(wlk_workloads *workloads, const char *name, bool trace, wlk_error *error) {
+    if (workloads->count == WLK_MAX_WORKLOADS) {
+        return WLK_FAIL(error, WLK_BAD_USAGE, "give at most %d workloads", WLK_MAX_WORKLOADS);
+    }
+    wlk_workload *workload = &workloads->items[workloads->count++];
+    snprintf(workload->name, sizeof workload->name, "%s", name);
+    workload->trace = trace;
+    return WLK_OK;
+}
+
+static wlk_status add_named(const wlk_settings *settings, const char *word,
+                            wlk_workloads *workloads, wlk_error *error) {
+    if (strcmp(word, "aes") == 0 || wlk_suite_has(settings, word)) {
+        return add(workloads, word, false, error);
+    }
+    char known[512] = "all aes";
+    bool all = strcmp(word, "all") == 0;
+    const char *name = NULL;
+    for (size_t i = 0; (name = wlk_suite_name(i)); i++) {
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, " %s", name);
+        WLK_TRY(all ? add(workloads, name, false, error) : WLK_OK);
+    }
+    if (all) {
+        return WLK_OK;
+    }
+    if (*word) {
+        wlk_error_set(error, "'%.60s' is not one of: %s", word, known);
+    } else {
+        wlk_error_set(error, "give a --trace, or one of: %s", known);
+    }
+    return wlk_blame(settings, WLK_SET_WORKLOAD, error);
+}
+
+/* "traces/bfs/kernelslist.g" is called bfs, and any other file by its name. */
+static wlk_status add_trace(const char *path, wlk_workloads *workloads, wlk_error *error) {
+    char *full = realpath(path, NULL);
+    char *slash = full ? strrchr(full, '/') : NULL;
+    if (slash && slash > full && strcmp(slash, "/kernelslist.g") == 0) {
+        *slash = '\0';
+        slash = strrchr(full, '/');
+    }
+    wlk_status status = add(workloads, slash ? slash + 1 : path, true, error);
+    free(full);
+    return status;
+}
+
+wlk_status wlk_workloads_of(const wlk_settings *settings, wlk_workloads *workloads,
+                            wlk_error *error) {
+    workloads->count = 0;
+    const char *list = wlk_text(settings, WLK_SET_WORKLOAD);
+    for (char word[WLK_MAX_WORD]; wlk_next_word(&list, word);) {
+        WLK_TRY(add_named(settings, word, workloads, error));
+    }
+    if (wlk_given(settings, WLK_SET_TRACE)) {
+        return add_trace(wlk_text(settings, WLK_SET_TRACE), workloads, error);
+    }
+    return workloads->count ? WLK_OK : add_named(settings, "", workloads, error);
+}
+
+typedef struct {
+    const wlk_settings *settings;
+    const wlk_defense *defense;
+    wlk_gpu *gpu;
+    wlk_hooks hooks;
+    wlk_replay_totals *totals;
+} replay;
+
+static wlk_status launch(void *user, const wlk_kernel *kernel, wlk_error *error) {
+    replay *run = user;
+    if (run->defense && run->totals->launches == 0) {
+        WLK_TRY(wlk_defense_attach(run->defense, run->settings, kernel, &run->hooks, error));
+    }
+    wlk_launch job = {kernel, &run->hooks, &run->totals->counters, error, {0}};
+    WLK_TRY(wlk_gpu_launch(run->gpu, &job,
+                           wlk_random_stream(wlk_whole(run->settings, WLK_SET_SEED),
+                                             WLK_STREAM_DEFENSE, 0, run->totals->launches++)));
+    run->totals->cycles += job.result.cycles;
+    return WLK_OK;
+}
+
+/* One launch of the victim's kernel, with the size as its lines. */
+static wlk_status run_aes(const wlk_settings *settings, wlk_runner *runner, wlk_error *error) {
+    const char *size = wlk_text(settings, WLK_SET_SIZE);
+    wlk_settings *sized = wlk_settings_copy(settings);
+    if (!sized) {
+        return WLK_FAIL_MEMORY(error);
+    }
+    wlk_status status = wlk_settings_put(sized, WLK_SET_LINES, error, "%s",
+                                         !strcmp(size, "small")   ? "1024"
+                                         : !strcmp(size, "large") ? "4096"
+                                                                  : size);
+    uint8_t key[WLK_MAX_KEY_BYTES];
+    wlk_aes_key schedule;
+    wlk_aes_expand(&schedule, key, wlk_victim_key(settings, 0, key));
+    wlk_aes_kernel *kernel = NULL;
+    status = status == WLK_OK ? wlk_aes_kernel_create(&kernel, sized, &schedule, error)
+                              : wlk_blame(settings, WLK_SET_SIZE, error);
+    size_t bytes = (size_t)wlk_unsigned(sized, WLK_SET_LINES) * WLK_LINE_BYTES;
+    uint8_t *text = malloc(bytes);
+    status = status == WLK_OK && !text ? WLK_FAIL_MEMORY(error) : status;
+    if (status == WLK_OK) {
+        uint64_t seed = wlk_whole(settings, WLK_SET_SEED);
+        wlk_random random = wlk_random_stream(seed, WLK_STREAM_PLAINTEXT, 0, 0);
+        wlk_random_bytes(&random, text, bytes);
+        wlk_aes_kernel_prepare(kernel, text, text,
+                               wlk_random_stream(seed, WLK_STREAM_BLINDING, 0, 0));
+        status = runner->launch(runner->user, wlk_aes_kernel_interface(kernel), error);
+    }
+    free(text);
+    wlk_aes_kernel_destroy(kernel);
+    wlk_settings_destroy(sized);
+    return status;
+}
+
+wlk_status wlk_replay(const wlk_settings *settings, const wlk_workload *workload,
+                      const wlk_defense *defense, const wlk_hooks *watcher,
+                      wlk_replay_totals *totals, wlk_error *error) {
+    *totals = (wlk_replay_totals){0};
+    replay run = {.settings = settings, .defense = defense, .totals = totals};
+    if (!defense) {
+        run.hooks = *watcher;
+    }
+    wlk_gpu_config config;
+    WLK_TRY(wlk_gpu_config_from(settings, &config, error));
+    WLK_TRY(wlk_gpu_create(&run.gpu, &config, error));
+    wlk_runner runner = {.launch = launch, .user = &run};
+    wlk_status status =
+        workload->trace ? wlk_trace_run(wlk_text(settings, WLK_SET_TRACE), settings, &runner, error)
+        : wlk_suite_has(settings, workload->name)
+            ? wlk_suite_run(workload->name, settings, &runner, error)
+            : run_aes(settings, &runner, error);
+    totals->output_hash = runner.output_hash;
+    if (defense) {
+        wlk_hooks_release(&run.hooks);
+    }
+    wlk_gpu_destroy(run.gpu);
+    return status;
+}
+
+typedef struct {
+    wlk_scope *scope;
+    uint64_t *loads;
+} scoped_count;
+
+static void bind(void *state, const wlk_kernel *kernel, wlk_random random) {
+    (void)random;
+    wlk_scope_bind(((scoped_count *)state)->scope, kernel);
+}
+
+static wlk_status count(void *state, const wlk_instruction *instruction, wlk_accesses *accesses,
+                        wlk_error *error) {
+    (void)error;
+    scoped_count *counting = state;
+    counting->loads[accesses->count] +=
+        wlk_scope_covers(counting->scope, instruction) && instruction->op == WLK_OP_LOAD;
+    return WLK_OK;
+}
+
+wlk_status wlk_replay_in_scope(const wlk_settings *settings, const wlk_workload *workload,
+                               wlk_scope *scope, uint64_t loads[WLK_MAX_ACCESSES + 1],
+                               wlk_replay_totals *totals, wlk_error *error) {
+    memset(loads, 0, (WLK_MAX_ACCESSES + 1) * sizeof *loads);
+    scoped_count counting = {scope, loads};
+    return wlk_replay(settings, workload, NULL,
+                      &(wlk_hooks){.state = &counting, .begin_launch = bind, .pad = count}, totals,
+                      error);
+}

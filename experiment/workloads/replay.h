@@ -1,0 +1,43 @@
+/* Runs any workload on the emulated GPU: a kernel of the suite, the AES kernel, or a trace. */
+#ifndef WLK_EXPERIMENT_WORKLOADS_REPLAY_H
+#define WLK_EXPERIMENT_WORKLOADS_REPLAY_H
+
+#include "datasets/table.h"
+#include "defense/defense.h"
+#include "gpu/counters.h"
+
+enum { WLK_MAX_WORKLOADS = 64 };
+
+typedef struct {
+    char name[WLK_MAX_WORD];
+    bool trace; /* it is the one that the "trace" setting names */
+} wlk_workload;
+
+typedef struct {
+    size_t count;
+    wlk_workload items[WLK_MAX_WORKLOADS];
+} wlk_workloads;
+
+/* Those that "workload" and "trace" name, in that order. There must be one. */
+wlk_status wlk_workloads_of(const wlk_settings *settings, wlk_workloads *workloads,
+                            wlk_error *error);
+
+typedef struct {
+    uint64_t launches, cycles, output_hash;
+    wlk_counters counters;
+} wlk_replay_totals;
+
+/* Under `defense`; or if that is NULL, with `watcher` for hooks. */
+wlk_status wlk_replay(const wlk_settings *settings, const wlk_workload *workload,
+                      const wlk_defense *defense, const wlk_hooks *watcher,
+                      wlk_replay_totals *totals, wlk_error *error);
+
+/* Undefended. Also gives the loads within the scope by their accesses, and marks the places met. */
+wlk_status wlk_replay_in_scope(const wlk_settings *settings, const wlk_workload *workload,
+                               wlk_scope *scope, uint64_t loads[WLK_MAX_ACCESSES + 1],
+                               wlk_replay_totals *totals, wlk_error *error);
+
+/* The rows of `cost`, for a table that has none yet. */
+wlk_status wlk_cost_tabulate(const wlk_settings *settings, wlk_table *table, wlk_error *error);
+
+#endif
