@@ -13,6 +13,10 @@
 /* Sums in a different order may differ by this much. */
 #define SAME_BITS 1e-12
 
+static bool worth_trying(const wlk_load_histogram *histogram, unsigned size) {
+    return histogram->loads[size] > 0 || size == histogram->possible;
+}
+
 /* Adds a bucket of `size` for the loads with more accesses than `below`. */
 static wlk_bucket_choice extend(const wlk_load_histogram *histogram, wlk_bucket_choice choice,
                                 unsigned below, unsigned size) {
@@ -26,8 +30,7 @@ static wlk_bucket_choice extend(const wlk_load_histogram *histogram, wlk_bucket_
             choice.padded_accesses += loads * (size - accesses);
         }
     }
-    double share = (double)own / (double)all;
-    choice.leakage_bits += share * log2(1 / share);
+    choice.leakage_bits += own ? (double)own / (double)all * log2((double)all / (double)own) : 0;
     choice.buckets |= UINT64_C(1) << (size - 1);
     return choice;
 }
@@ -52,16 +55,16 @@ wlk_bucket_choice wlk_buckets_least_padding(const wlk_load_histogram *histogram,
     wlk_bucket_choice best[WLK_LARGEST_BUCKET + 1] = {{0}}; /* by their largest bucket */
     unsigned top = 0;
     for (unsigned size = 1; size <= WLK_LARGEST_BUCKET; size++) {
-        if (histogram->loads[size]) {
+        if (worth_trying(histogram, size)) {
             best[top = size] = extend(histogram, best[0], 0, size);
         }
     }
     /* Each pass allows one more bucket. Downwards, so that it reads the pass before. */
     for (unsigned pass = 1; pass < most; pass++) {
         for (unsigned size = top; size > 0; size--) {
-            for (unsigned below = 1; histogram->loads[size] && below < size; below++) {
+            for (unsigned below = 1; worth_trying(histogram, size) && below < size; below++) {
                 wlk_bucket_choice longer = extend(histogram, best[below], below, size);
-                if (histogram->loads[below] && by_padding(&longer, &best[size]) < 0) {
+                if (worth_trying(histogram, below) && by_padding(&longer, &best[size]) < 0) {
                     best[size] = longer;
                 }
             }
@@ -98,7 +101,7 @@ wlk_status wlk_buckets_front(const wlk_load_histogram *histogram, unsigned most,
     wlk_bucket_choice *all = calloc(1, sizeof *all);
     for (unsigned size = 1; all && size <= WLK_LARGEST_BUCKET; size++) {
         size_t start = end[size] = end[size - 1];
-        if (!histogram->loads[size]) {
+        if (!worth_trying(histogram, size)) {
             continue;
         }
         wlk_bucket_choice *larger = realloc(all, 2 * start * sizeof *all);

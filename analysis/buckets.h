@@ -11,6 +11,7 @@ enum { WLK_LARGEST_BUCKET = 32 };
 
 typedef struct {
     uint64_t loads[WLK_LARGEST_BUCKET + 1]; /* by their accesses; the first is unused */
+    unsigned possible;                      /* a load that must fit even if none was seen; or 0 */
 } wlk_load_histogram;
 
 typedef struct {

@@ -37,9 +37,11 @@ static void add_row(wlk_table *table, const advice *about, wlk_bucket_choice cho
 
 static wlk_status survey(advice *about, const wlk_workload *workload, wlk_scope *scope,
                          wlk_error *error) {
-    uint64_t loads[WLK_MAX_ACCESSES + 1];
+    wlk_scoped_loads seen;
+    const uint64_t *loads = seen.loads;
     wlk_replay_totals totals;
-    WLK_TRY(wlk_replay_in_scope(about->settings, workload, scope, loads, &totals, error));
+    WLK_TRY(wlk_replay_in_scope(about->settings, workload, scope, &seen, &totals, error));
+    about->histogram.possible = seen.possible;
     for (unsigned accesses = 1; accesses <= WLK_MAX_ACCESSES; accesses++) {
         if (accesses <= WLK_LARGEST_BUCKET) {
             about->histogram.loads[accesses] = loads[accesses];
@@ -49,7 +51,7 @@ static wlk_status survey(advice *about, const wlk_workload *workload, wlk_scope 
                             workload->name, accesses, WLK_LARGEST_BUCKET);
         }
         about->accesses += accesses * loads[accesses];
-        about->sizes += loads[accesses] > 0;
+        about->sizes += loads[accesses] > 0 || accesses == seen.possible;
     }
     return WLK_OK;
 }

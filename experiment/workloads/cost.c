@@ -27,9 +27,9 @@ typedef struct {
 static wlk_status run_undefended(pricing *job, const wlk_workload *workload,
                                  wlk_replay_totals *totals, wlk_error *error) {
     wlk_scope scope;
-    uint64_t loads[WLK_MAX_ACCESSES + 1];
+    wlk_scoped_loads unused;
     WLK_TRY(wlk_scope_parse(job->settings, &scope, error));
-    WLK_TRY(wlk_replay_in_scope(job->settings, workload, &scope, loads, totals, error));
+    WLK_TRY(wlk_replay_in_scope(job->settings, workload, &scope, &unused, totals, error));
 #pragma omp atomic
     job->scope.met |= scope.met;
     return WLK_OK;

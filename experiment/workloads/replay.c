@@ -151,28 +151,38 @@ wlk_status wlk_replay(const wlk_settings *settings, const wlk_workload *workload
 
 typedef struct {
     wlk_scope *scope;
-    uint64_t *loads;
+    const wlk_kernel *kernel;
+    wlk_scoped_loads *seen;
 } scoped_count;
 
 static void bind(void *state, const wlk_kernel *kernel, wlk_random random) {
     (void)random;
-    wlk_scope_bind(((scoped_count *)state)->scope, kernel);
+    scoped_count *counting = state;
+    counting->kernel = kernel;
+    wlk_scope_bind(counting->scope, kernel);
 }
 
 static wlk_status count(void *state, const wlk_instruction *instruction, wlk_accesses *accesses,
                         wlk_error *error) {
     (void)error;
     scoped_count *counting = state;
-    counting->loads[accesses->count] +=
-        wlk_scope_covers(counting->scope, instruction) && instruction->op == WLK_OP_LOAD;
+    if (wlk_scope_covers(counting->scope, instruction) && instruction->op == WLK_OP_LOAD) {
+        const wlk_kernel *kernel = counting->kernel;
+        wlk_scoped_loads *seen = counting->seen;
+        unsigned most = instruction->section < kernel->section_count
+                            ? kernel->sections[instruction->section].most_accesses
+                            : 0;
+        seen->loads[accesses->count]++;
+        seen->possible = most > seen->possible ? most : seen->possible;
+    }
     return WLK_OK;
 }
 
 wlk_status wlk_replay_in_scope(const wlk_settings *settings, const wlk_workload *workload,
-                               wlk_scope *scope, uint64_t loads[WLK_MAX_ACCESSES + 1],
-                               wlk_replay_totals *totals, wlk_error *error) {
-    memset(loads, 0, (WLK_MAX_ACCESSES + 1) * sizeof *loads);
-    scoped_count counting = {scope, loads};
+                               wlk_scope *scope, wlk_scoped_loads *seen, wlk_replay_totals *totals,
+                               wlk_error *error) {
+    *seen = (wlk_scoped_loads){0};
+    scoped_count counting = {.scope = scope, .seen = seen};
     return wlk_replay(settings, workload, NULL,
                       &(wlk_hooks){.state = &counting, .begin_launch = bind, .pad = count}, totals,
                       error);

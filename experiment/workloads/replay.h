@@ -32,10 +32,15 @@ wlk_status wlk_replay(const wlk_settings *settings, const wlk_workload *workload
                       const wlk_defense *defense, const wlk_hooks *watcher,
                       wlk_replay_totals *totals, wlk_error *error);
 
-/* Undefended. Also gives the loads within the scope by their accesses, and marks the places met. */
+typedef struct {
+    uint64_t loads[WLK_MAX_ACCESSES + 1]; /* by their accesses */
+    unsigned possible;                    /* the most that their sections declare; 0 if unknown */
+} wlk_scoped_loads;
+
+/* Undefended. Also gives the loads within the scope, and marks the places met. */
 wlk_status wlk_replay_in_scope(const wlk_settings *settings, const wlk_workload *workload,
-                               wlk_scope *scope, uint64_t loads[WLK_MAX_ACCESSES + 1],
-                               wlk_replay_totals *totals, wlk_error *error);
+                               wlk_scope *scope, wlk_scoped_loads *seen, wlk_replay_totals *totals,
+                               wlk_error *error);
 
 /* The rows of `cost`, for a table that has none yet. */
 wlk_status wlk_cost_tabulate(const wlk_settings *settings, wlk_table *table, wlk_error *error);

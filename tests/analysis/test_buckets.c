@@ -19,7 +19,7 @@ static bool try_buckets(const wlk_load_histogram *histogram, uint64_t buckets,
         while (bucket <= 32 && !(buckets >> (bucket - 1) & 1)) {
             bucket++;
         }
-        if (histogram->loads[accesses] && bucket > 32) {
+        if ((histogram->loads[accesses] || accesses == histogram->possible) && bucket > 32) {
             return false;
         }
         in_bucket[bucket % 33] += (double)histogram->loads[accesses];
@@ -72,7 +72,7 @@ static void compare_with_every_set(const wlk_load_histogram *histogram, unsigned
 TEST(advice_equals_exhaustive_search) {
     for (uint64_t trial = 0; trial < 150; trial++) {
         wlk_random random = wlk_random_stream(5, WLK_STREAM_PLAINTEXT, trial, 0);
-        wlk_load_histogram histogram = {{0}};
+        wlk_load_histogram histogram = {.possible = wlk_random_below(&random, TOP + 2)};
         histogram.loads[1 + wlk_random_below(&random, TOP)] = 1;
         for (unsigned accesses = 1; accesses <= TOP; accesses++) {
             uint32_t spread = trial % 2 ? 3 : 1U << wlk_random_below(&random, 14);
@@ -84,7 +84,7 @@ TEST(advice_equals_exhaustive_search) {
 }
 
 TEST(the_ends_are_no_padding_and_no_leakage) {
-    wlk_load_histogram histogram = {{0}};
+    wlk_load_histogram histogram = {0};
     wlk_bucket_choice *front = NULL;
     size_t count = 0;
     assert_int_equal(wlk_buckets_least_padding(&histogram, 3).buckets, 0);
