@@ -3,6 +3,7 @@ if get_option('c_args').contains('-fsanitize=fuzzer-no-link')
   foreach name : [
     'arguments',
     'dataset',
+    'kernel',
     'npy',
     'settings',
     'table',

@@ -1,5 +1,9 @@
 names = [
   'aes',
+  'device',
+  'language',
+  'programs',
+  'suite',
   'trace',
   'trace_list',
   'trace_refusals',
