@@ -58,7 +58,7 @@ IN_BOTH(scopes,
     { int y = x * 2; x += y; }
     { int y = 5; int z = y + x; x ^= z; }
     if (x < 20) { x |= 64; } else if (x < 90) { x %= 7; } else { x /= -3; }
-    x <<= 2; x &= 0x7d; --x;
+    x &= 0x7d; x <<= 2; --x;
     out[thread] = x;);
 IN_BOTH(guards,
     int d = thread % 5;
