@@ -24,6 +24,7 @@ static int32_t to_int(float value) {
     return value >= 0x1p31F ? INT32_MAX : value <= -0x1p31F ? INT32_MIN : (int32_t)value;
 }
 
+/* The two divisors that can trap in C are kept from it. An inactive lane may well hold 0. */
 static uint32_t quotient(int32_t a, int32_t b) {
     return b == 0 || b == -1 ? -(uint32_t)a : (uint32_t)(a / b);
 }

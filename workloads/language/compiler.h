@@ -89,4 +89,9 @@ wlk_operand wlk_apply_operator(wlk_compiler *compiler, const wlk_token *token, w
 /* Whether the language has a use for this name, or C has one that the language lacks. */
 bool wlk_is_reserved(const wlk_token *name);
 
+/* assignment.c */
+
+/* Any number of them with commas between, up to and including `last`. */
+void wlk_parse_assignments(wlk_compiler *compiler, const char *last);
+
 #endif

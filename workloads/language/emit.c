@@ -1,4 +1,4 @@
-/* What the two parsers share: reading tokens, failing, and writing steps. */
+/* What the parsers share: reading tokens, failing, and writing steps. */
 #include "workloads/language/compiler.h"
 
 #include <stdarg.h>

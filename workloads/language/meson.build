@@ -1,5 +1,6 @@
 sources += files(
   'arithmetic.c',
+  'assignment.c',
   'emit.c',
   'expression.c',
   'interpreter.c',
