@@ -14,7 +14,9 @@ add_project_arguments(
     # A fused multiply-add rounds differently, and results must not depend on the CPU.
     '-ffp-contract=off',
     '-Wconversion', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
-    '-Wformat=2', '-Wundef', '-Wcast-qual', '-Wwrite-strings', '-Wno-format-truncation'),
+    '-Wformat=2', '-Wundef', '-Wcast-qual', '-Wwrite-strings', '-Wno-format-truncation',
+    # Sanitizers keep clang from vectorising the loops that ask for it.
+    '-Wno-pass-failed'),
   language: 'c')
 
 cc.has_header('Random123/philox.h', required: true)

@@ -89,7 +89,7 @@ static wlk_status choose(wlk_card *device, unsigned index, wlk_error *error) {
 }
 
 wlk_status wlk_card_open(wlk_card **device, unsigned index, const wlk_card_job *job,
-                           wlk_error *error) {
+                         wlk_error *error) {
     wlk_card *self = *device = (wlk_card *)calloc(1, sizeof *self);
     if (!self) {
         return fail("out of memory", cudaErrorMemoryAllocation, error);
@@ -126,7 +126,7 @@ const char *wlk_card_description(const wlk_card *device) {
 }
 
 wlk_status wlk_card_launch(wlk_card *device, const uint8_t *plaintext, uint8_t *ciphertext,
-                             wlk_warp_clocks *clocks, wlk_error *error) {
+                           wlk_warp_clocks *clocks, wlk_error *error) {
     unsigned lines = device->lines, warps = wlk_warps_for(lines);
     unsigned threads = min(warps * WLK_WARP_SIZE, device->threads_per_block);
     size_t bytes = lines * sizeof(uint4);

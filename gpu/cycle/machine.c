@@ -108,9 +108,9 @@ wlk_status wlk_machine_run(wlk_machine *machine, wlk_launch *launch) {
     const wlk_core_config *core = &machine->config.core;
     if (kernel->warps_per_block > core->warps) {
         return WLK_FAIL(launch->error, WLK_BAD_USAGE,
-                        "a thread block of %u warps does not fit warps-per-sm = %u; use "
-                        "threads-per-block = %u",
-                        kernel->warps_per_block, core->warps, core->warps * WLK_WARP_SIZE);
+                        "a thread block of %u warps does not fit warps-per-sm = %u; raise that, or "
+                        "use smaller blocks",
+                        kernel->warps_per_block, core->warps);
     }
     begin(machine, launch);
     /* Blocks are dealt in turn until the SMs are full. The rest start as others end. */

@@ -49,7 +49,7 @@ TEST(bad_usage_is_2_and_bad_data_is_1) {
         {"simulate -o x --attacker joint", 2, "not a flag of this command"},
         {"simulate -o x --defense none --defense fss:2", 2, "one defense"},
         {"simulate -o x --threads-per-block 48", 2, "multiple of 32"},
-        {"simulate -o x --lines 64 --warps-per-sm 1", 2, "threads-per-block = 32"},
+        {"simulate -o x --lines 64 --warps-per-sm 1", 2, "does not fit warps-per-sm = 1"},
         {"simulate -o x --dram-banks 6", 2, "equal groups"},
         {"simulate -o x --counters x", 2, "is the dataset"},
         {"simulate -o x extra", 2, "unexpected argument"},
