@@ -105,9 +105,6 @@ void wlk_attack_destroy(wlk_attack_state *attack) {
 }
 
 void wlk_attack_catch_up(wlk_attack_state *attack) {
-    if (attack->config.attacker == WLK_ATTACKER_JOINT) {
-        return;
-    }
     unsigned tasks = attack->model_count * WLK_AES_BLOCK;
 #pragma omp parallel for num_threads(wlk_threads_for(&attack->config, tasks)) schedule(dynamic)
     for (unsigned task = 0; task < tasks; task++) {

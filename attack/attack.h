@@ -60,8 +60,7 @@ typedef struct {
     uint64_t samples; /* fewer than were added if auto stopped at a verified key */
     /* NaN where the prediction or the time is constant. For joint, the other bytes are removed. */
     double rho[WLK_AES_BLOCK][WLK_GUESSES];
-    /* With nothing removed, even where auto turned to joint. Joint alone keeps none, and repeats
-     * rho. */
+    /* With nothing removed, whatever the attacker. */
     double plain_rho[WLK_AES_BLOCK][WLK_GUESSES];
     /* Higher is better, and equal means tied. Always finite. */
     double score[WLK_AES_BLOCK][WLK_GUESSES];

@@ -10,10 +10,10 @@ struct wlk_attack_state {
     wlk_attack_config config;
     wlk_goal goal;
     unsigned model_count;
-    wlk_correlation *models[WLK_MAX_MODELS]; /* the joint attacker uses only their predictors */
-    wlk_joint *joints[WLK_MAX_MODELS];       /* NULL unless the attacker is auto or joint */
-    wlk_joint_work *work;                    /* made when it is needed */
-    bool solved;                             /* a joint fit gave the key, and auto fits no more */
+    wlk_correlation *models[WLK_MAX_MODELS];
+    wlk_joint *joints[WLK_MAX_MODELS]; /* NULL unless the attacker is auto or joint */
+    wlk_joint_work *work;              /* made when it is needed */
+    bool solved;                       /* a joint fit gave the key, and auto fits no more */
     wlk_times times;
     double first_time, first_total;
     bool has_total;

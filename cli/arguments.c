@@ -5,8 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
-/* These add up when repeated, where other flags replace. Several attackers become a sweep. */
-static const char *const lists[] = {"attacker", "defense", "sweep", "workload", "protect"};
+/* These add up when repeated, where other flags replace. Attackers and samples do so
+ * only where there are sweeps. */
+static const char *const lists[] = {"attacker", "defense", "sweep",
+                                    "workload", "protect", "samples"};
 enum { LISTS = sizeof lists / sizeof *lists, LIST_BYTES = 4096 };
 
 typedef struct {
@@ -51,13 +53,13 @@ static bool is_switch_word(const char *word) {
     return false;
 }
 
-static bool extend(parser *in, char list[LIST_BYTES], const char *word) {
+static bool extend(parser *in, char list[LIST_BYTES], const char *between, const char *word) {
     size_t used = strlen(list);
     if (used + strlen(word) + 2 > LIST_BYTES) {
         misuse(in, "too many values, from '%.60s' on", word);
         return false;
     }
-    snprintf(list + used, LIST_BYTES - used, "%s%s", used ? " " : "", word);
+    snprintf(list + used, LIST_BYTES - used, "%s%s", used ? between : "", word);
     return true;
 }
 
@@ -77,8 +79,9 @@ static wlk_status apply(parser *in, const char *name, const char *value) {
                    : misuse(in, "format: '%s' is not one of table|csv", value);
     }
     for (size_t i = 0; i < LISTS && *value; i++) {
-        if (strcmp(name, lists[i]) == 0) {
-            if (!extend(in, in->lists[i], value)) {
+        bool samples = strcmp(name, "samples") == 0;
+        if (strcmp(name, lists[i]) == 0 && (!samples || values_of(in->self, "sweep"))) {
+            if (!extend(in, in->lists[i], samples ? "," : " ", value)) {
                 return WLK_BAD_USAGE;
             }
             value = i == 0 ? value : in->lists[i];
@@ -147,6 +150,9 @@ wlk_status parse_arguments(const command *self, int count, char **words, invocat
         if (status != WLK_OK) {
             return status;
         }
+    }
+    if (strchr(in.lists[0], ' ') && strcmp(self->name, "run") == 0) {
+        return misuse(&in, "run takes one attacker; evaluate compares several");
     }
     if (strchr(in.lists[0], ' ') && values_of(self, "sweep")) {
         char axis[LIST_BYTES + 16];

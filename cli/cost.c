@@ -9,9 +9,9 @@ const command cost_command = {
     .summary = "measure what defenses cost on any workload",
     .description =
         "Runs each --workload or the --trace under each --defense (by default none, rcoal:4 and\n"
-        "bcoal:1,16,32), and gives cycles and traffic relative to no defense. DIR gets the table "
-        "and\n"
-        "its figure.\n",
+        "bcoal:1,B,32, with B blocks in an AES table), and gives cycles and traffic relative to "
+        "no\n"
+        "defense. DIR gets the table and its figure.\n",
     .examples = "  warpleak cost --workload all --defense bcoal:1,16,32 -o cost\n"
                 "  warpleak cost --workload aes --defense bcoal:1,16 --protect last-round\n",
     .output = "DIR",

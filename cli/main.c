@@ -62,7 +62,7 @@ static int execute(const command *self, int count, char **words) {
     return status == WLK_BAD_USAGE ? EXIT_USAGE : EXIT_FAILED;
 }
 
-int main(int argc, char **argv) {
+static int dispatch(int argc, char **argv) {
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;
@@ -94,4 +94,13 @@ int main(int argc, char **argv) {
     }
     fputs("'warpleak --help' lists them\n", stderr);
     return EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    int status = dispatch(argc, argv);
+    if (status == EXIT_RAN && (fflush(stdout) != 0 || ferror(stdout))) {
+        perror("warpleak: standard output");
+        return EXIT_FAILED;
+    }
+    return status;
 }

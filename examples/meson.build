@@ -2,6 +2,7 @@
 foreach name : [
   'attack_buffer',
   'custom_defense',
+  'custom_workload',
 ]
   example = executable(name, name + '.c', include_directories: public_include, link_with: libwarpleak)
   test(name, example, suite: 'examples', workdir: meson.current_build_dir(), timeout: 300)

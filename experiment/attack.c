@@ -143,6 +143,10 @@ static wlk_status report(const wlk_settings *settings, const wlk_attack_config *
         wlk_table_destroy(scores);
         WLK_TRY(status);
     }
+    if (grade && result->verdict == WLK_KEY_VERIFIED &&
+        (key_bytes != result->key_bytes || memcmp(key, result->key, key_bytes) != 0)) {
+        wlk_warn(settings, "true-key is not this dataset's key: another one was verified");
+    }
     *table = wlk_attack_table(config, result, grade);
     if (grade && result->varied) {
         wlk_key_rank rank;
@@ -193,7 +197,8 @@ wlk_status wlk_attack(const wlk_settings *settings, const char *path, wlk_table 
     wlk_reader *reader = NULL;
     wlk_settings *known = wlk_settings_copy(settings);
     wlk_status status = known ? read_record(known, path, error) : WLK_FAIL_MEMORY(error);
-    if (status == WLK_OK && wlk_given(settings, WLK_SET_BLOCK_BYTES)) {
+    if (status == WLK_OK && wlk_given(settings, WLK_SET_BLOCK_BYTES) &&
+        !wlk_given(settings, WLK_SET_GPU)) {
         /* A block size from the caller is final, so no half of it is tried. */
         status = wlk_settings_put(known, WLK_SET_SEGMENT_SHRINKING, error, "off");
     }

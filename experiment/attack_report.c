@@ -6,20 +6,29 @@
 #include <math.h>
 #include <string.h>
 
+static double joint_rho(const wlk_ranking *ranking, unsigned byte, unsigned guess) {
+    return ranking->attacker == WLK_ATTACKER_JOINT ? ranking->rho[byte][guess] : NAN;
+}
+
 static void add_rows(wlk_table *table, const wlk_ranking *ranking, const wlk_attack_grade *grade) {
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
         int guess = ranking->guess[byte];
+        uint8_t leader = wlk_ranking_leader(ranking, byte);
         wlk_table_add_row(table);
         wlk_table_put_number(table, "byte", byte);
         wlk_table_put_number(table, "guess", guess == WLK_NO_GUESS ? (double)NAN : guess);
-        wlk_table_put_number(table, "rho", ranking->rho[byte][wlk_ranking_leader(ranking, byte)]);
+        wlk_table_put_number(table, "rho", ranking->plain_rho[byte][leader]);
         wlk_table_put_number(table, "significant", ranking->significant[byte]);
         wlk_table_put_number(table, "tied", ranking->tied[byte]);
         if (grade) {
             wlk_table_put_number(table, "true_byte", grade->last_round_key[byte]);
             wlk_table_put_number(table, "true_rank", grade->rank[byte]);
         }
+        wlk_table_put_number(table, "rho_joint", joint_rho(ranking, byte, leader));
+        wlk_table_put_text(table, "attacker", "%s", wlk_attacker_name(ranking->attacker));
     }
+    wlk_table_hide(table,
+                   ranking->attacker == WLK_ATTACKER_JOINT ? "attacker" : "attacker rho_joint");
 }
 
 static void note_method(wlk_table *table, const wlk_attack_config *config,
@@ -103,8 +112,8 @@ static void note_unverified(wlk_table *table, const wlk_attack_config *config,
                                         : ", it is wrong for AES-128: the key is longer, or a byte "
                                           "or the first plaintext is wrong");
     wlk_table_add_note(table, "missing",
-                       "the key of the round before, which AES-192 and AES-256 also need; it takes "
-                       "total times, and far more samples than the last round");
+                       "the key of the round before, which AES-192 and AES-256 also need; it shows "
+                       "only in total times, and takes thousands of samples");
 }
 
 static void note_keys(wlk_table *table, const wlk_attack_config *config,
@@ -153,9 +162,12 @@ wlk_table *wlk_attack_scores(const wlk_attack_result *result, const wlk_attack_g
             wlk_table_add_row(table);
             wlk_table_put_number(table, "byte", byte);
             wlk_table_put_number(table, "guess", g);
-            wlk_table_put_number(table, "rho", result->last_round.rho[byte][g]);
+            wlk_table_put_number(table, "rho", result->last_round.plain_rho[byte][g]);
             if (grade) {
                 wlk_table_put_number(table, "true", g == grade->last_round_key[byte]);
+            }
+            if (result->last_round.attacker == WLK_ATTACKER_JOINT) {
+                wlk_table_put_number(table, "rho_joint", joint_rho(&result->last_round, byte, g));
             }
         }
     }

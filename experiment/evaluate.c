@@ -11,7 +11,7 @@
 #include <string.h>
 
 #define DEFAULT_SAMPLES "100,200,500,1000,2000"
-enum { DEFAULT_TRIALS = 20, MAX_SHARING = 8, UNDEFENDED_LAUNCHES = 256 };
+enum { DEFAULT_TRIALS = 20, MAX_SHARING = 8, PRICED_LAUNCHES = 256 };
 
 /* One victim, and the attacks that watch it. */
 typedef struct {
@@ -20,8 +20,7 @@ typedef struct {
     wlk_settings *points[MAX_SHARING];
     wlk_evaluation measured[MAX_SHARING];
     bool total_only;
-    uint64_t cycles; /* over all trials */
-    uint64_t *done;  /* for progress, in millionths of a point */
+    uint64_t *done; /* for progress, in millionths of a point */
 } group;
 
 typedef struct {
@@ -84,11 +83,8 @@ static wlk_status watch(group *work, audience *watching, wlk_victim *victim, uin
                           &work->measured[i].attempts[number * grid->sample_count + index], error));
         }
     }
-    wlk_victim_totals totals;
-    wlk_victim_get_totals(victim, &totals);
 #pragma omp critical(wlk_evaluate)
     {
-        work->cycles += totals.cycles;
         *work->done += work->count * 1000000 / work->measured[0].trials;
         wlk_progress(grid->settings, "evaluating", *work->done,
                      1000000 * grid->victims * grid->attacks);
@@ -120,12 +116,13 @@ static wlk_status find_slowdown(const group *work, double *slowdown, wlk_error *
     if (strcmp(wlk_text(work->points[0], WLK_SET_DEFENSE), "none") == 0) {
         return WLK_OK;
     }
+    uint64_t launches = grid->samples[grid->rising[grid->sample_count - 1]];
+    launches = launches < PRICED_LAUNCHES ? launches : PRICED_LAUNCHES;
+    wlk_victim_totals defended;
     wlk_victim_totals undefended;
-    WLK_TRY(wlk_victim_rehearse(work->points[0], "defense=none", UNDEFENDED_LAUNCHES, &undefended,
-                                error));
-    double launches = (double)work->measured[0].trials *
-                      (double)grid->samples[grid->rising[grid->sample_count - 1]];
-    *slowdown = (double)work->cycles / launches / ((double)undefended.cycles / UNDEFENDED_LAUNCHES);
+    WLK_TRY(wlk_victim_rehearse(work->points[0], "", launches, &defended, error));
+    WLK_TRY(wlk_victim_rehearse(work->points[0], "defense=none", launches, &undefended, error));
+    *slowdown = (double)defended.cycles / (double)undefended.cycles;
     return WLK_OK;
 }
 
@@ -167,14 +164,14 @@ static wlk_status run_group(group *work, size_t first, wlk_table *table, wlk_err
 static wlk_status evaluate(const wlk_grid *grid, const char *folder, wlk_table *table,
                            wlk_error *error) {
     wlk_report report;
-    WLK_TRY(wlk_report_open(&report, grid->settings, "evaluate", folder, error));
+    WLK_TRY(wlk_report_open(&report, grid->settings, "evaluate", folder, "evaluation", error));
     uint64_t done = 0;
     for (size_t first = 0; first < grid->victims * grid->attacks;) {
         size_t left = grid->attacks - first % grid->attacks;
         group work = {
             .grid = grid, .count = left < MAX_SHARING ? left : MAX_SHARING, .done = &done};
         wlk_status status = run_group(&work, first, table, error);
-        for (size_t i = 0; i < work.count; i++) {
+        for (size_t i = 0; i < MAX_SHARING; i++) {
             wlk_settings_destroy(work.points[i]);
             free(work.measured[i].attempts);
         }
@@ -194,6 +191,10 @@ wlk_status wlk_evaluate(const wlk_settings *settings, const char *folder, wlk_ta
         status = evaluate(&grid, folder, table, error);
     }
     wlk_grid_close(&grid);
+    if (wlk_unsigned(settings, WLK_SET_KEY_BITS) > 128) {
+        wlk_table_add_note(table, "longer keys",
+                           "success needs the whole key; the entropy is of the last round's alone");
+    }
     wlk_table_add_note(
         table, "predicted",
         "from the exact rho of one warp's access counts, for an attack byte by byte");

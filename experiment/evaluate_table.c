@@ -48,8 +48,8 @@ static double predicted_rho(const wlk_settings *point) {
     wlk_leakage_figures exact;
     unsigned lines = wlk_unsigned(point, WLK_SET_LINES);
     unsigned blocks = WLK_AES_TABLE_BYTES / wlk_unsigned(point, WLK_SET_BLOCK_BYTES);
-    if (lines > WLK_WARP_SIZE || wlk_given(point, WLK_SET_PROTECT) ||
-        *wlk_text(point, WLK_SET_TIME_COLUMN) == 't' ||
+    if (lines > WLK_WARP_SIZE || wlk_unsigned(point, WLK_SET_KEY_BITS) > 128 ||
+        wlk_given(point, WLK_SET_PROTECT) || *wlk_text(point, WLK_SET_TIME_COLUMN) == 't' ||
         wlk_defense_of(point, &defense, NULL) != WLK_OK ||
         wlk_defense_leakage(&defense, WLK_WARP_SIZE, blocks, lines, wlk_on(point, WLK_SET_BLINDING),
                             &exact, NULL) != WLK_OK) {
@@ -187,7 +187,6 @@ wlk_status wlk_evaluation_report(const wlk_grid *grid, const wlk_table *table, w
                        .series = "attacker",
                        .panel = "samples point?"};
     WLK_TRY(wlk_report_save(report, "evaluation", table, NULL, error));
-    WLK_TRY(wlk_report_close(report, error));
     WLK_TRY(wlk_report_draw(report, "success", table, NULL, NULL, error));
     WLK_TRY(wlk_report_draw(report, "entropy", table, &entropy, NULL, error));
     WLK_TRY(wlk_report_draw(report, "rho", table, &rho, NULL, error));

@@ -31,9 +31,9 @@ static wlk_status read_samples(wlk_grid *grid, const char *text, size_t words, w
 static wlk_sweep_axis listed_defenses(const wlk_settings *settings) {
     const char *list =
         wlk_given(settings, WLK_SET_DEFENSE) ? wlk_text(settings, WLK_SET_DEFENSE) : "none";
-    wlk_sweep_axis axis = {WLK_SET_DEFENSE, 0, list, WLK_SET_DEFENSE};
-    for (char word[WLK_MAX_WORD]; wlk_next_word(&list, word);) {
-        axis.count++;
+    wlk_sweep_axis axis = {1, list, WLK_SET_DEFENSE, WLK_SET_DEFENSE};
+    for (; *list; list++) {
+        axis.count += *list == ' ';
     }
     return axis;
 }
@@ -111,7 +111,7 @@ static wlk_status move_to(const wlk_grid *grid, size_t index, wlk_settings *poin
     wlk_defense defense;
     WLK_TRY(wlk_defense_of(point, &defense, error));
     return wlk_sweep_apply(
-        point, &(wlk_sweep_axis){WLK_SET_DEFENSE, 1, defense.name, WLK_SET_DEFENSE}, 0, error);
+        point, &(wlk_sweep_axis){1, defense.name, WLK_SET_DEFENSE, WLK_SET_DEFENSE}, 0, error);
 }
 
 wlk_status wlk_grid_point(const wlk_grid *grid, size_t index, wlk_settings **point,

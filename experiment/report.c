@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "datasets/output.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,37 +21,52 @@ wlk_status wlk_report_path(const wlk_report *report, const char *name, const cha
     return status;
 }
 
+static wlk_status set_aside(const wlk_report *report, const char *name, const char *ending,
+                            bool ours, wlk_error *error) {
+    char *path = wlk_format("%s/%s.%s", report->folder, name, ending);
+    char *aside = wlk_format("%s/%s.previous.%s", report->folder, name, ending);
+    wlk_status status = path && aside ? WLK_OK : WLK_FAIL_MEMORY(error);
+    if (status == WLK_OK && access(path, F_OK) == 0) {
+        if (!ours) {
+            status = WLK_FAIL(error, WLK_BAD_USAGE,
+                              "%s was not written by this command; choose another folder", path);
+        } else if (rename(path, aside) != 0) {
+            status = WLK_FAIL(error, WLK_IO_ERROR, "%s: %s", path, strerror(errno));
+        }
+    }
+    free(path);
+    free(aside);
+    return status;
+}
+
+static wlk_status begin(const wlk_report *report, const char *job, const char *record,
+                        const char *last, wlk_error *error) {
+    static const char *const endings[] = {"csv", "svg", "pdf", "png"};
+    bool ours = wlk_is_record_of(record, job);
+    WLK_TRY(ours ? WLK_OK : set_aside(report, "record", "ini", false, error));
+    for (size_t i = 0; i < WLK_COUNT(endings); i++) {
+        WLK_TRY(set_aside(report, last, endings[i], ours, error));
+    }
+    wlk_output output;
+    WLK_TRY(wlk_output_open(&output, record, error));
+    wlk_settings_write_record(report->settings, job, output.stream);
+    return wlk_output_close(&output, WLK_OK, error);
+}
+
 wlk_status wlk_report_open(wlk_report *report, const wlk_settings *settings, const char *job,
-                           const char *folder, wlk_error *error) {
-    *report = (wlk_report){.settings = settings, .job = job, .folder = folder};
+                           const char *folder, const char *last, wlk_error *error) {
+    *report = (wlk_report){.settings = settings, .folder = folder};
     if (!folder) {
         return WLK_OK;
     }
     if (!*folder || strcmp(folder, "-") == 0) {
         return WLK_FAIL(error, WLK_BAD_USAGE, "-o must name a folder");
     }
-    char *path = NULL;
-    wlk_status status = wlk_report_path(report, "record", "ini", &path, error);
-    if (status == WLK_OK && access(path, F_OK) == 0 && !wlk_is_record_of(path, job)) {
-        status = WLK_FAIL(error, WLK_BAD_USAGE, "%s was not written by '%s'; choose another folder",
-                          path, job);
-    }
-    free(path);
+    char *record = NULL;
+    wlk_status status = wlk_report_path(report, "record", "ini", &record, error);
+    status = status == WLK_OK ? begin(report, job, record, last, error) : status;
+    free(record);
     return status;
-}
-
-wlk_status wlk_report_close(const wlk_report *report, wlk_error *error) {
-    if (!report->folder) {
-        return WLK_OK;
-    }
-    char *path = NULL;
-    wlk_output output;
-    wlk_status status = wlk_report_path(report, "record", "ini", &path, error);
-    status = status == WLK_OK ? wlk_output_open(&output, path, error) : status;
-    free(path);
-    WLK_TRY(status);
-    wlk_settings_write_record(report->settings, report->job, output.stream);
-    return wlk_output_close(&output, WLK_OK, error);
 }
 
 wlk_status wlk_report_draw(wlk_report *report, const char *name, const wlk_table *table,

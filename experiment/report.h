@@ -8,17 +8,17 @@
 
 typedef struct {
     const wlk_settings *settings;
-    const char *job, *folder;
+    const char *folder;
     bool no_gnuplot; /* and the user has been told */
 } wlk_report;
 
-/* Creates the folder; with NULL, the report writes nothing. Fails if closing the report would
- * replace a file of the user's own. */
+/*
+ * Creates the folder and record.ini, which runs the job again. With no folder, the report writes
+ * nothing. The table called `last` is saved last: an earlier one is set aside now, so that an
+ * unfinished folder never looks whole. Fails rather than replace either if it is not ours.
+ */
 wlk_status wlk_report_open(wlk_report *report, const wlk_settings *settings, const char *job,
-                           const char *folder, wlk_error *error);
-
-/* Writes record.ini, which runs the job again. */
-wlk_status wlk_report_close(const wlk_report *report, wlk_error *error);
+                           const char *folder, const char *last, wlk_error *error);
 
 /* The path of `name` + `ending`, whose folder now exists. The caller frees `*path`. */
 wlk_status wlk_report_path(const wlk_report *report, const char *name, const char *ending,

@@ -39,6 +39,12 @@ static wlk_status case_settings(const comparison *job, const cache_mode *mode, c
     return status;
 }
 
+static const char *cache_label(const wlk_settings *settings) {
+    int on = wlk_on(settings, WLK_SET_L1) + wlk_on(settings, WLK_SET_L2) +
+             wlk_on(settings, WLK_SET_L1_MSHRS) + wlk_on(settings, WLK_SET_L2_MSHRS);
+    return on == 0 ? "off" : on == 4 ? "on" : "partial";
+}
+
 static wlk_status plan(comparison *job, wlk_error *error) {
     const wlk_settings *settings = job->settings;
     WLK_TRY(wlk_sample_count(settings, DEFAULT_SAMPLES, &job->samples, error));
@@ -52,11 +58,11 @@ static wlk_status plan(comparison *job, wlk_error *error) {
     }
     if (wlk_choice(settings, WLK_SET_TIMING) == WLK_TIMING_COUNT) {
         job->modes[job->mode_count++] = (cache_mode){"", ""};
-    } else if (wlk_given(settings, WLK_SET_CACHES)) {
-        job->modes[job->mode_count++] = (cache_mode){wlk_text(settings, WLK_SET_CACHES), ""};
+    } else if (wlk_given(settings, WLK_SET_CACHES) || strcmp(cache_label(settings), "off") == 0) {
+        job->modes[job->mode_count++] = (cache_mode){cache_label(settings), ""};
     } else {
         job->modes[job->mode_count++] = (cache_mode){"off", CACHES_OFF};
-        job->modes[job->mode_count++] = (cache_mode){"on", ""};
+        job->modes[job->mode_count++] = (cache_mode){cache_label(settings), ""};
     }
     char defense[WLK_MAX_WORD];
     for (const char *list = job->defenses; wlk_next_word(&list, defense);) {
@@ -100,9 +106,12 @@ static void add_summary_row(comparison *job, const char *defense, const cache_mo
                        result->varied ? wlk_attacker_name(result->last_round.attacker) : "");
     wlk_table_put_text(table, "outcome", "%s",
                        result->verdict == WLK_KEY_VERIFIED ? "key recovered"
-                       : !result->varied                   ? "no variation in the times"
-                       : significant > 0                   ? "some bytes leak"
-                                                           : "no significant byte");
+                       : significant == WLK_AES_BLOCK &&
+                               trial->grade.bytes_recovered == WLK_AES_BLOCK
+                           ? "last round key recovered"
+                       : !result->varied ? "no variation in the times"
+                       : significant > 0 ? "some bytes leak"
+                                         : "no significant byte");
     if (result->verdict == WLK_KEY_VERIFIED && !wlk_table_note(table, "cipher key")) {
         char hex[2 * WLK_MAX_KEY_BYTES + 1];
         wlk_hex_encode(result->key, result->key_bytes, hex);
@@ -200,7 +209,7 @@ static wlk_status compare(comparison *job, const char *folder, wlk_error *error)
         return WLK_FAIL(error, WLK_BAD_USAGE, "run needs a folder");
     }
     WLK_TRY(plan(job, error));
-    WLK_TRY(wlk_report_open(&job->report, job->settings, "run", folder, error));
+    WLK_TRY(wlk_report_open(&job->report, job->settings, "run", folder, "summary", error));
     for (const cache_mode *mode = job->modes; mode < job->modes + job->mode_count; mode++) {
         wlk_victim_totals undefended = {0};
         char defense[WLK_MAX_WORD];
@@ -219,7 +228,7 @@ static wlk_status compare(comparison *job, const char *folder, wlk_error *error)
         job->summary, "rho",
         "mean size over the true bytes; slowdown is against no defense with the same caches");
     wlk_table_add_note(job->summary, "datasets, tables and figures", "%s", folder);
-    return wlk_report_close(&job->report, error);
+    return WLK_OK;
 }
 
 wlk_status wlk_run(const wlk_settings *settings, const char *folder, wlk_table **result,

@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { DEFAULT_SAMPLES = 1000 };
 
@@ -153,7 +154,14 @@ static wlk_status guard_counters(const wlk_settings *settings, const char *datas
         status = wlk_blame(settings, WLK_SET_COUNTERS, error);
     }
     free(record);
-    return status;
+    WLK_TRY(status);
+    /* Finds an unwritable path before the work is done. */
+    wlk_output trial;
+    if (strcmp(path, "-") != 0 && access(path, F_OK) != 0) {
+        WLK_TRY(wlk_output_open(&trial, path, error));
+        wlk_output_close(&trial, WLK_IO_ERROR, NULL);
+    }
+    return WLK_OK;
 }
 
 static wlk_status save_counters(const wlk_settings *settings, const char *dataset,

@@ -20,10 +20,10 @@ hardware=
 for command in $commands; do
     convert command "$command" --help
     if "$program" "$command" --help | grep -e '^  --help-hardware' >/dev/null; then
-        hardware=$command
+        hardware=${hardware:-$command}
     fi
 done
-printf '.SH "HARDWARE FLAGS"\nThese belong to every command that lists \\fB\\-\\-help\\-hardware\\fR.\n'
+printf '.SH "HARDWARE FLAGS"\nA command'"'"'s \\fB\\-\\-help\\-hardware\\fR lists those that it takes.\n'
 convert flags "$hardware" --help-hardware
 cat <<END
 .SH "EXIT STATUS"

@@ -1,4 +1,4 @@
-/* Experiment files, records and GPU files. docs/formats.md describes them. */
+/* Experiment files, records and GPU files. docs/settings.md describes them. */
 #include "core/gpu_models.h"
 #include "core/settings/ini.h"
 #include "core/settings/store.h"

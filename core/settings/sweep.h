@@ -5,9 +5,9 @@
 #include "core/settings/settings.h"
 
 typedef struct {
-    wlk_setting id;
     size_t count;
     const char *values; /* the first of `count` words, within the text of `source` */
+    wlk_setting id;
     wlk_setting source; /* the sweep, or a setting that lists its own values */
 } wlk_sweep_axis;
 

@@ -21,9 +21,9 @@ static wlk_status parse(const uint64_t *numbers, unsigned count, const wlk_setti
     for (unsigned i = 0; i < count; i++) {
         if (numbers[i] < 1 || numbers[i] > warp_size) {
             return WLK_FAIL(error, WLK_BAD_USAGE,
-                            "a bucket holds 1 to %u accesses; use the number of blocks in a table "
-                            "(16 on the paper GPU)",
-                            warp_size);
+                            "a bucket holds 1 to %u accesses; use the number of blocks in a table, "
+                            "or %u if that is less",
+                            warp_size, warp_size);
         }
         if (defense->buckets >> (numbers[i] - 1) & 1) {
             return WLK_FAIL(error, WLK_BAD_USAGE, "bucket %u is given twice", (unsigned)numbers[i]);

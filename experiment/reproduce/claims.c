@@ -170,6 +170,10 @@ static wlk_interval share_found(const wlk_case *measured, wlk_measure measure) {
 }
 
 void wlk_papers_claims(wlk_papers *papers) {
+    /* Hiding bytes means nothing unless as many samples find them without a defense. */
+    const wlk_case *control =
+        wlk_study_case(&papers->study, papers->samples, "defense=none " WLK_UNCACHED_BASELINE);
+    bool too_few = wlk_case_mean(control, NULL, WLK_MEASURE_BYTES_FOUND).estimate < 0.9;
     for (const experiment *test = experiments; test < experiments + WLK_COUNT(experiments);
          test++) {
         uint64_t samples = wlk_scaled(papers, test->scale);
@@ -187,6 +191,6 @@ void wlk_papers_claims(wlk_papers *papers) {
         wlk_papers_judge(papers, &test->claim,
                          found ? share_found(measured, test->measure)
                                : wlk_case_mean(measured, baseline, test->measure),
-                         method);
+                         found && too_few, method);
     }
 }

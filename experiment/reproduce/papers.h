@@ -49,7 +49,7 @@ typedef struct {
     const char *if_lower, *if_higher; /* why we measure less, or more; NULL if we do not know */
 } wlk_claim;
 void wlk_papers_judge(wlk_papers *papers, const wlk_claim *claim, wlk_interval measured,
-                      const char *method);
+                      bool too_few, const char *method);
 
 void wlk_papers_tables(wlk_papers *papers);
 void wlk_papers_rcoal_figures(wlk_papers *papers);

@@ -14,11 +14,12 @@ static wlk_status add_launches(wlk_table *table, const wlk_papers *papers, wlk_e
         status = wlk_victim_next(victim, wlk_scaled(papers, WLK_SCALE_PAPER), NULL, &batch, error);
     }
     for (size_t i = 0; status == WLK_OK && i < 2 * batch.samples.count; i++) {
+        size_t launch = i / 2;
         wlk_table_add_row(table);
         wlk_table_put_text(table, "part", "%s", i % 2 ? "whole launch" : "last round");
-        wlk_table_put_number(table, "last_round_accesses", batch.last_round_accesses[i / 2]);
+        wlk_table_put_number(table, "last_round_accesses", batch.last_round_accesses[launch]);
         wlk_table_put_number(table, "cycles",
-                             (i % 2 ? batch.samples.total_time : batch.samples.time)[i / 2]);
+                             (i % 2 ? batch.samples.total_time : batch.samples.time)[launch]);
     }
     wlk_victim_destroy(victim);
     wlk_settings_destroy(settings);

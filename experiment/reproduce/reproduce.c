@@ -36,7 +36,7 @@ void wlk_papers_scatter(wlk_papers *papers, wlk_table *table, wlk_scale scale, c
 }
 
 void wlk_papers_judge(wlk_papers *papers, const wlk_claim *claim, wlk_interval measured,
-                      const char *method) {
+                      bool too_few, const char *method) {
     wlk_table *table = papers->claims;
     const char *reason = measured.estimate < claim->paper ? claim->if_lower : claim->if_higher;
     wlk_table_add_row(table);
@@ -44,10 +44,13 @@ void wlk_papers_judge(wlk_papers *papers, const wlk_claim *claim, wlk_interval m
     wlk_table_put_text(table, "claim", "%s", claim->text);
     wlk_table_put_number(table, "paper", claim->paper);
     wlk_table_put_interval(table, "measured", measured);
-    if (!measured.defined) {
-        wlk_table_put_text(table, "verdict", "not measured: too few samples");
+    if (!measured.defined || too_few) {
+        wlk_table_put_text(table, "verdict", "inconclusive: too few samples");
     } else if (fabs(measured.estimate - claim->paper) <= claim->tolerance) {
         wlk_table_put_text(table, "verdict", "holds");
+    } else if (measured.low <= claim->paper && claim->paper <= measured.high) {
+        wlk_table_put_text(table, "verdict",
+                           "inconclusive: the paper's value is within the interval");
     } else {
         wlk_table_put_text(table, "verdict", "differs%s%s", reason ? ", because " : "",
                            reason ? reason : "");
@@ -77,7 +80,7 @@ static void sum_up(wlk_table *claims, const wlk_papers *papers) {
 static wlk_status reproduce(wlk_papers *papers, const wlk_settings *settings, const char *folder,
                             wlk_error *error) {
     WLK_TRY(wlk_sample_count(settings, DEFAULT_SAMPLES, &papers->samples, error));
-    WLK_TRY(wlk_report_open(&papers->report, settings, "reproduce", folder, error));
+    WLK_TRY(wlk_report_open(&papers->report, settings, "reproduce", folder, "claims", error));
     wlk_papers_tables(papers);
     wlk_papers_claims(papers);
     wlk_papers_suite(papers);
@@ -87,7 +90,7 @@ static wlk_status reproduce(wlk_papers *papers, const wlk_settings *settings, co
     WLK_TRY(
         wlk_report_save(&papers->report, "claims", papers->claims, "The papers' claims", error));
     sum_up(papers->claims, papers);
-    return wlk_report_close(&papers->report, error);
+    return WLK_OK;
 }
 
 wlk_status wlk_reproduce(const wlk_settings *settings, const char *folder, wlk_table **result,

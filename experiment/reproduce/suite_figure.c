@@ -39,7 +39,7 @@ void wlk_papers_suite(wlk_papers *papers) {
         double slowdown = wlk_table_number(table, row, "slowdown");
         wlk_moments_add(&slowdowns, &slowdown, defense && strcmp(defense, GENERIC) == 0, NULL);
     }
-    wlk_papers_judge(papers, &claim, wlk_mean_interval(&slowdowns, 0.95),
+    wlk_papers_judge(papers, &claim, wlk_mean_interval(&slowdowns, 0.95), false,
                      "mean slowdown; the interval is over the kernels, at their small size");
     wlk_papers_save(papers, "bcoal/figure-13", table, "Figure 13, on our kernels");
 }

@@ -58,7 +58,7 @@ static void redo(wlk_papers *papers, const wlk_claim *claim, const char *name,
         study->status = add_row(table, &rows[i], study->settings, &matches, study->error);
     }
     wlk_papers_save(papers, name, table, claim->source);
-    wlk_papers_judge(papers, claim, (wlk_interval){true, matches, matches, matches},
+    wlk_papers_judge(papers, claim, (wlk_interval){true, matches, matches, matches}, false,
                      "printed cells that the exact value rounds to");
 }
 

@@ -95,7 +95,7 @@ static wlk_status advise(wlk_settings *settings, const char *folder, wlk_table *
     WLK_TRY(wlk_settings_put(settings, WLK_SET_TIMING, error, "count"));
     WLK_TRY(wlk_workloads_of(settings, &workloads, error));
     WLK_TRY(wlk_scope_parse(settings, &scope, error));
-    WLK_TRY(wlk_report_open(&report, settings, "advise", folder, error));
+    WLK_TRY(wlk_report_open(&report, settings, "advise", folder, "front", error));
     for (size_t i = 0; i < workloads.count; i++) {
         advice about = {.settings = settings, .workload = workloads.items[i].name};
         WLK_TRY(survey(&about, &workloads.items[i], &scope, error));
@@ -106,7 +106,7 @@ static wlk_status advise(wlk_settings *settings, const char *folder, wlk_table *
     WLK_TRY(wlk_report_save(&report, "advice", table, NULL, error));
     WLK_TRY(wlk_report_save(&report, "front", front, "Padding against leakage", error));
     wlk_table_add_note(table, "leakage_bits", "entropy of the bucket that a load falls into");
-    return wlk_report_close(&report, error);
+    return WLK_OK;
 }
 
 wlk_status wlk_advise(const wlk_settings *settings, const char *folder, wlk_table **result,

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_DEFENSES "none rcoal:4 bcoal:1,16,32"
 enum { MAX_DEFENSES = 64 };
 
 /* A workload's runs are the undefended one, and then one for each defense. */
@@ -85,8 +84,12 @@ static wlk_status price(pricing *job, wlk_table *table, wlk_error *error) {
     const wlk_settings *settings = job->settings;
     WLK_TRY(wlk_workloads_of(settings, &job->workloads, error));
     WLK_TRY(wlk_scope_parse(settings, &job->scope, error));
-    const char *list = wlk_given(settings, WLK_SET_DEFENSE) ? wlk_text(settings, WLK_SET_DEFENSE)
-                                                            : DEFAULT_DEFENSES;
+    char usual[64];
+    unsigned blocks = WLK_AES_TABLE_BYTES / wlk_unsigned(settings, WLK_SET_BLOCK_BYTES);
+    snprintf(usual, sizeof usual, "none rcoal:4 bcoal:1,%u%s", blocks < 32 ? blocks : 32,
+             blocks < 32 ? ",32" : "");
+    const char *list =
+        wlk_given(settings, WLK_SET_DEFENSE) ? wlk_text(settings, WLK_SET_DEFENSE) : usual;
     for (char word[WLK_MAX_WORD]; wlk_next_word(&list, word); job->defense_count++) {
         wlk_error_set(error, "give at most %d", MAX_DEFENSES);
         if (job->defense_count == MAX_DEFENSES ||
@@ -135,11 +138,11 @@ wlk_status wlk_cost_tabulate(const wlk_settings *settings, wlk_table *table, wlk
 static wlk_status cost(const wlk_settings *settings, const char *folder, wlk_table *table,
                        wlk_error *error) {
     wlk_report report;
-    WLK_TRY(wlk_report_open(&report, settings, "cost", folder, error));
+    WLK_TRY(wlk_report_open(&report, settings, "cost", folder, "cost", error));
     WLK_TRY(wlk_cost_tabulate(settings, table, error));
     WLK_TRY(wlk_report_save(&report, "cost", table, "Cost of each defense", error));
     wlk_table_hide(table, "padded_accesses metadata_bytes instructions launches");
-    return wlk_report_close(&report, error);
+    return WLK_OK;
 }
 
 wlk_status wlk_cost(const wlk_settings *settings, const char *folder, wlk_table **result,

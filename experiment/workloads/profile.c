@@ -163,7 +163,7 @@ static wlk_status profile(wlk_settings *settings, const char *folder,
     wlk_workloads workloads;
     wlk_report report;
     WLK_TRY(wlk_workloads_of(settings, &workloads, error));
-    WLK_TRY(wlk_report_open(&report, settings, "profile", folder, error));
+    WLK_TRY(wlk_report_open(&report, settings, "profile", folder, "blocks", error));
     WLK_TRY(wlk_settings_put(settings, WLK_SET_TIMING, error, "count"));
     for (size_t i = 0; i < workloads.count; i++) {
         WLK_TRY(profile_one(settings, &workloads.items[i], folder != NULL, tables, error));
@@ -172,7 +172,7 @@ static wlk_status profile(wlk_settings *settings, const char *folder,
     for (size_t view = 0; view < VIEWS; view++) {
         WLK_TRY(wlk_report_save(&report, views[view][0], tables[view], views[view][1], error));
     }
-    return wlk_report_close(&report, error);
+    return WLK_OK;
 }
 
 wlk_status wlk_profile(const wlk_settings *settings, const char *folder, wlk_table **result,

@@ -147,8 +147,9 @@ bool wlk_level_submit(wlk_level *level, wlk_request *request, uint64_t address) 
 }
 
 static void release_waiting(wlk_level *level, wlk_mshr *mshr, uint8_t arrived) {
-    for (unsigned left = mshr->waiting.length; left > 0; left--) {
-        wlk_request *waiter = wlk_queue_take(&mshr->waiting, NULL);
+    wlk_queue waiting = mshr->waiting;
+    mshr->waiting = (wlk_queue){0};
+    for (wlk_request *waiter; (waiter = wlk_queue_pop(&waiting));) {
         waiter->awaited &= (uint8_t)~arrived;
         wlk_queue_push(waiter->awaited ? &mshr->waiting : &level->finished, waiter);
     }

@@ -212,7 +212,7 @@ static uint64_t act(wlk_machine *machine, wlk_sm *sm) {
         unsigned waiting = sm->lsu.count;
         unsigned count = machine->config.core.schedulers;
         /* The schedulers take turns at going first, for a free place in the load/store unit. */
-        unsigned turn = (unsigned)((count & (count - 1)) == 0 ? now & (count - 1) : now % count);
+        unsigned turn = (unsigned)(count > 2 ? now % count : now & (count - 1));
         for (unsigned i = 0; i < count; i++, turn = turn + 1 < count ? turn + 1 : 0) {
             if (sm->schedulers[turn].count > 0) {
                 schedule(machine, sm, &sm->schedulers[turn]);

@@ -58,6 +58,9 @@ TEST(bad_usage_is_2_and_bad_data_is_1) {
         {"attack absent.csv", 1, "absent.csv"},
         {"simulate -o absent/x", 1, "absent/x"},
         {"simulate -o x --config absent.ini", 1, "absent.ini"},
+        {"simulate -o x --counters absent/c", 1, "absent/c"},
+        {"run -o x --attacker joint --attacker replay", 2, "one attacker"},
+        {"--help >/dev/full", 1, "No space"},
         {"leakage >/dev/full", 1, "No space"},
     };
     for (size_t i = 0; i < WLK_COUNT(cases); i++) {

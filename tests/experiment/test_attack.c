@@ -133,8 +133,8 @@ TEST(scores_mark_the_true_key_and_spare_the_inputs) {
     assert_contains(note("true key rank"), "2^0.0 to 2^0.0");
     assert_near(wlk_table_number(table, 1, "true_byte"), 0x14, 0);
     assert_near(wlk_table_number(table, 1, "true_rank"), 1, 0);
-    assert_file_has("rho.csv", "byte,guess,rho,true\n0,0,");
-    assert_file_has("rho.csv", ",1\n15,167,");
+    assert_file_has("rho.csv", "byte,guess,rho,true,rho_joint\n0,0,");
+    assert_file_has("rho.csv", ",1,0.99");
     assert_fails(attack("data.csv", "scores=./data.csv"), WLK_BAD_USAGE, "replace the input");
     assert_fails(attack("data.csv", "scores=data.ini"), WLK_BAD_USAGE, "replace the input");
     assert_fails(attack("arrays", "scores=arrays/ciphertext.npy"), WLK_BAD_USAGE,

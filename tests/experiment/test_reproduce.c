@@ -28,12 +28,15 @@ TEST(verdicts_follow_the_measurements) {
     assert_near(wlk_table_number(table, row_of(table, "rcoal-dram"), "measured"), 206.0 * 32 / 91,
                 1e-9);
     /* Eight samples are too few, and the verdict must say so rather than repeat the paper. */
-    assert_string_equal(wlk_table_text(table, row_of(table, "baseline-off"), "verdict"), "differs");
+    assert_contains(wlk_table_text(table, row_of(table, "bcoal-16"), "verdict"), "too few samples");
+    assert_string_equal(wlk_table_text(table, row_of(table, "single-loads"), "verdict"), "holds");
     for (size_t row = 0; row < wlk_table_rows(table); row++) {
+        const char *verdict = wlk_table_text(table, row, "verdict");
         double gap =
             fabs(wlk_table_number(table, row, "measured") - wlk_table_number(table, row, "paper"));
-        assert_int_equal(strcmp(wlk_table_text(table, row, "verdict"), "holds") == 0,
-                         gap <= wlk_table_number(table, row, "tolerance"));
+        assert_true(strstr(verdict, "too few") ||
+                    (strcmp(verdict, "holds") == 0) ==
+                        (gap <= wlk_table_number(table, row, "tolerance")));
     }
     wlk_table_destroy(table);
 

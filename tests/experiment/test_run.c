@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static wlk_table *run(const char *folder, const char *words, const char *defenses) {
@@ -57,7 +58,7 @@ TEST(a_runs_record_repeats_it) {
     assert_int_equal(warpleak("run -o second --config first/record.ini --figures none --threads 3"),
                      0);
     const char *const files[] = {"summary.csv", "counters.csv", "record.ini",
-                                 "datasets/rcoal-2_caches-on.csv"};
+                                 "datasets/rcoal-2_caches-partial.csv"};
     for (size_t i = 0; i < WLK_COUNT(files); i++) {
         char *paths[] = {wlk_format("first/%s", files[i]), wlk_format("second/%s", files[i])};
         char *texts[] = {read_file(paths[0]), read_file(paths[1])};
@@ -76,8 +77,21 @@ TEST(a_bad_case_fails_before_any_work) {
     assert_int_equal(warpleak("run -o . --config record.ini"), 2);
 }
 
+TEST(an_unfinished_folder_has_no_summary) {
+    const char *flags =
+        "run -o again --timing count --defense none --samples 5 --attacker baseline --figures none";
+    assert_int_equal(warpleak("%s", flags), 0);
+    assert_int_equal(remove("again/accesses.csv") + mkdir("again/accesses.csv", 0777), 0);
+    assert_int_equal(warpleak("%s --seed 2", flags), 1);
+    assert_true(access("again/summary.csv", F_OK) != 0 &&
+                access("again/summary.previous.csv", F_OK) == 0);
+    assert_int_equal(remove("again/record.ini"), 0);
+    write_file("again/summary.csv", "mine");
+    assert_int_equal(warpleak("%s", flags), 2);
+}
+
 TEST(without_gnuplot_the_tables_and_scripts_are_still_written) {
-    char *path = strdup(getenv("PATH"));
+    char *path = wlk_format("%s", getenv("PATH"));
     assert_non_null(path);
     setenv("PATH", "/nonexistent", 1);
     int status =
@@ -96,4 +110,5 @@ RUN_TESTS(cmocka_unit_test(the_default_comparison_covers_five_defenses_twice),
           cmocka_unit_test(rows_are_those_asked_for_and_priced_against_no_defense),
           cmocka_unit_test(a_runs_record_repeats_it),
           cmocka_unit_test(a_bad_case_fails_before_any_work),
+          cmocka_unit_test(an_unfinished_folder_has_no_summary),
           cmocka_unit_test(without_gnuplot_the_tables_and_scripts_are_still_written))

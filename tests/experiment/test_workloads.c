@@ -49,7 +49,7 @@ TEST(the_three_views_of_a_profile_agree) {
 
 TEST(the_advised_padding_is_what_the_emulator_adds) {
     const char *const cases[] = {"workload=aes size=64", "workload=aes size=64 protect=last-round",
-                                 "workload=aes size=50 block-bytes=32"};
+                                 "workload=aes size=50 block-bytes=32", "workload=spmv size=100"};
     for (size_t i = 0; i < WLK_COUNT(cases); i++) {
         char words[256];
         wlk_table *advice = run(wlk_advise, cases[i]);
@@ -99,7 +99,7 @@ TEST(cost_is_relative_to_no_defense) {
 }
 
 TEST(folders_get_figures_and_threads_change_nothing) {
-    const char *flags = "--workload vectoradd --workload aes --size 200";
+    const char *flags = "--workload vectoradd --workload bfs --size 200";
     assert_int_equal(warpleak("profile %s -o p", flags), 0);
     assert_int_equal(warpleak("advise %s -o a", flags), 0);
     assert_int_equal(warpleak("cost %s -o c --threads 1", flags), 0);
