@@ -6,10 +6,11 @@
 
 #define GENERIC "bcoal:1,16,32"
 
+/* Table I's 128-byte blocks: only the analysis of AES needs 64. */
 static wlk_status price_suite(const wlk_papers *papers, wlk_table *table, wlk_error *error) {
     wlk_settings *settings = NULL;
-    WLK_TRY(wlk_settings_vary(papers->study.settings, "workload=all " WLK_CACHED_COLD, &settings,
-                              error));
+    WLK_TRY(wlk_settings_vary(papers->study.settings,
+                              "workload=all block-bytes=128 " WLK_CACHED_COLD, &settings, error));
     wlk_status status =
         wlk_settings_put(settings, WLK_SET_DEFENSE, error, GENERIC " bcoal:1,32 bcoal:16,32");
     if (status == WLK_OK) {
@@ -27,7 +28,7 @@ void wlk_papers_suite(wlk_papers *papers) {
         1.0115,
         0.0115 / 4,
         NULL,
-        "on 64-byte blocks a row of 32 floats makes 2 accesses, which are padded to 16"};
+        "a load that touches just 2 blocks, as in a stencil, is padded to 16"};
     wlk_study *study = &papers->study;
     wlk_table *table = wlk_table_create();
     if (study->status == WLK_OK) {
