@@ -40,7 +40,9 @@ static const char *flaw_of(const wlk_attack_config *config) {
 static wlk_status set_up(wlk_attack_state *self, wlk_error *error) {
     const wlk_attack_config *config = &self->config;
     bool peeled = self->goal.peeled;
-    size_t kept = peeled || config->key_bits == 128 ? WLK_SKETCH_TIMES : KEPT_FOR_PEELING;
+    bool fits = config->attacker == WLK_ATTACKER_AUTO || config->attacker == WLK_ATTACKER_JOINT;
+    bool may_peel = !peeled && (config->key_bits > 128 || (config->key_bits == 0 && fits));
+    size_t kept = may_peel ? KEPT_FOR_PEELING : WLK_SKETCH_TIMES;
     WLK_TRY(wlk_store_init(&self->kept, config->lines, kept, peeled ? KEPT_BYTES / 4 : KEPT_BYTES,
                            error));
     WLK_TRY(wlk_store_init(&self->block, config->lines, WLK_JOINT_SAMPLES,
@@ -49,7 +51,6 @@ static wlk_status set_up(wlk_attack_state *self, wlk_error *error) {
         self->kept.capacity < WLK_SKETCH_TIMES ? self->kept.capacity : WLK_SKETCH_TIMES;
     wlk_times_init(&self->times, sketched,
                    wlk_random_stream(config->seed, WLK_STREAM_PERMUTATION, config->trial, 0));
-    bool fits = config->attacker == WLK_ATTACKER_AUTO || config->attacker == WLK_ATTACKER_JOINT;
     wlk_model models[WLK_MAX_MODELS];
     self->model_count = wlk_list_models(config, models);
     for (unsigned i = 0; i < self->model_count; i++) {
