@@ -16,6 +16,7 @@ typedef struct {
     invocation *call;
     char **next, **end;
     char lists[LISTS][LIST_BYTES];
+    unsigned traced;
     wlk_error *error;
 } parser;
 
@@ -68,6 +69,9 @@ static wlk_status apply(parser *in, const char *name, const char *value) {
     if (strcmp(name, "output") == 0) {
         call->output = value;
         return *value ? WLK_OK : misuse(in, "-o needs a name");
+    }
+    if (strcmp(name, "trace") == 0 && in->traced++) {
+        return misuse(in, "give one --trace for each run");
     }
     if (strcmp(name, "config") == 0) {
         return wlk_settings_load(call->settings, value, in->error);

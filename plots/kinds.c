@@ -4,6 +4,7 @@
 #include "datasets/table.h"
 #include "plots/columns.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Fills `shaped` with the rows to draw, and may adapt the figure to them. */
@@ -72,6 +73,39 @@ static void reshape_leakage(const wlk_table *table, wlk_table *shaped, wlk_figur
         figure->log_x = true;
         figure->series = "scheme";
         figure->panel = "attacker lines?";
+    }
+}
+
+/* A load instruction's rows become one: its mean accesses, with the least and the most. */
+static void reshape_loads(const wlk_table *table, wlk_table *shaped, wlk_figure *figure) {
+    enum { NAME_SHOWN = 14 };
+    (void)figure;
+    size_t rows = wlk_table_rows(table);
+    for (size_t first = 0, row = 0; first < rows; first = row) {
+        const char *place = wlk_table_text(table, first, "place");
+        const char *workload = wlk_table_text(table, first, "workload");
+        double loads = 0;
+        double sum = 0;
+        double least = INFINITY;
+        double most = 0;
+        for (; row < rows && strcmp(place, wlk_table_text(table, row, "place")) == 0 &&
+               (!workload || strcmp(workload, wlk_table_text(table, row, "workload")) == 0);
+             row++) {
+            double accesses = wlk_table_number(table, row, "accesses");
+            loads += wlk_table_number(table, row, "loads");
+            sum += accesses * wlk_table_number(table, row, "loads");
+            least = fmin(least, accesses);
+            most = fmax(most, accesses);
+        }
+        size_t name = strcspn(place, "@");
+        wlk_table_add_row(shaped);
+        wlk_table_put_text(shaped, "workload", "%s", workload ? workload : "");
+        /* The row's number keeps apart names that start alike. */
+        wlk_table_put_text(shaped, "place", "%zu: %.*s%s", wlk_table_rows(shaped),
+                           (int)(name < NAME_SHOWN ? name : NAME_SHOWN), place, place + name);
+        wlk_table_put_number(shaped, "accesses", sum / loads);
+        wlk_table_put_number(shaped, "low", least);
+        wlk_table_put_number(shaped, "high", most);
     }
 }
 
@@ -165,10 +199,13 @@ static const kind kinds[] = {
      .figure = {.x = "place",
                 .x_label = "load instruction",
                 .y = "accesses",
-                .y_label = "accesses that it makes",
+                .y_label = "accesses: mean, least and most",
+                .low = "low",
+                .high = "high",
                 .y_covers = {1, 32},
-                .panel = "workload?",
-                .own_axes = true}},
+                .panel = "workload",
+                .own_axes = true},
+     .reshape = reshape_loads},
     {.columns = "rank address accesses warps",
      .figure = {.x = "rank",
                 .x_label = "memory blocks, busiest first",

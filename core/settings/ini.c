@@ -41,7 +41,12 @@ static bool read_line(reader *in) {
     int c = next_byte(in);
     bool found = c != EOF;
     in->line++;
-    for (; c != EOF && c != '\n'; c = next_byte(in)) {
+    for (int before = 0; c != EOF && c != '\n'; before = c, c = next_byte(in)) {
+        if (before == '\r' && c != '\r') {
+            stop(in, WLK_FAIL(in->error, WLK_BAD_DATA,
+                              "lines end in a lone CR; save the file with LF or CRLF"));
+            return false;
+        }
         if (c == 0 || length + 1 == MAX_LINE) {
             stop(in, WLK_FAIL(in->error, WLK_BAD_DATA, "%s",
                               c ? "the line is too long" : "not UTF-8 text; save it as UTF-8"));

@@ -86,7 +86,7 @@ static wlk_status choose_bucket(const bcoal *unit, unsigned section, unsigned ac
     if (defense->padding != WLK_PAD_DUPLICATE && *bucket > accesses && *bucket > blocks) {
         return WLK_FAIL(error, WLK_BAD_USAGE,
                         "%s: a bucket of %u is larger than the %u blocks that pad loads in %s; use "
-                        "a bucket of %u",
+                        "a bucket of %u, or padding = duplicate",
                         defense->name, *bucket, (unsigned)blocks, where, fitting);
     }
     return WLK_OK;
@@ -130,7 +130,11 @@ static wlk_status pad(void *state, const wlk_instruction *instruction, wlk_acces
         return WLK_OK;
     }
     unsigned bucket = 0;
-    WLK_TRY(choose_bucket(unit, instruction->section, real, real, &bucket, error));
+    /* Later loads may be larger still, so only a whole warp's worth is sure to hold them. */
+    bool too_small = !(unit->defense.buckets >> (real - 1));
+    WLK_TRY(choose_bucket(unit, instruction->section, real,
+                          too_small && real < WLK_WARP_SIZE ? WLK_WARP_SIZE : real, &bucket,
+                          error));
     block_span source = padding_source(unit, instruction->section);
     while (accesses->count < bucket) {
         wlk_access extra = unit->defense.padding == WLK_PAD_DUPLICATE

@@ -22,6 +22,8 @@ static uint64_t instruction_fact(const wlk_unit *unit, wlk_unit_fact fact, unsig
     unsigned count = wlk_section_ranges(unit->kernel, instruction->section, &ranges);
     wlk_range section = index < count ? ranges[index] : (wlk_range){0};
     switch (fact) {
+    case WLK_UNIT_WARP:
+        return instruction->warp;
     case WLK_UNIT_PC:
         return instruction->pc;
     case WLK_UNIT_IS_STORE:

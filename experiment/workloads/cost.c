@@ -21,22 +21,24 @@ typedef struct {
     wlk_scope scope;
     wlk_replay_totals *runs;
     uint64_t done;
+    bool scope_has_loads;
 } pricing;
 
 static wlk_status run_undefended(pricing *job, const wlk_workload *workload,
                                  wlk_replay_totals *totals, wlk_error *error) {
     wlk_scope scope;
-    wlk_scoped_loads unused;
+    wlk_scoped_loads seen;
     WLK_TRY(wlk_scope_parse(job->settings, &scope, error));
-    WLK_TRY(wlk_replay_in_scope(job->settings, workload, &scope, &unused, totals, error));
-#pragma omp atomic
-    job->scope.met |= scope.met;
+    WLK_TRY(wlk_replay_in_scope(job->settings, workload, &scope, &seen, totals, error));
+#pragma omp critical(wlk_cost)
+    for (size_t accesses = 1; accesses <= WLK_MAX_ACCESSES; accesses++) {
+        job->scope.met |= scope.met;
+        job->scope_has_loads |= seen.loads[accesses] > 0;
+    }
     return WLK_OK;
 }
 
-static wlk_status run_one(void *user, uint64_t number, int threads, wlk_error *error) {
-    (void)threads;
-    pricing *job = user;
+static wlk_status run_one(pricing *job, size_t number, wlk_error *error) {
     size_t runs = job->defense_count + 1;
     const wlk_workload *workload = &job->workloads.items[number / runs];
     const wlk_defense *defense = number % runs ? &job->defenses[number % runs - 1] : NULL;
@@ -51,6 +53,31 @@ static wlk_status run_one(void *user, uint64_t number, int threads, wlk_error *e
 #pragma omp critical(wlk_cost)
     wlk_progress(job->settings, "running workloads", ++job->done, runs * job->workloads.count);
     return status;
+}
+
+static wlk_status run_baseline(void *user, uint64_t workload, int threads, wlk_error *error) {
+    (void)threads;
+    pricing *job = user;
+    return run_one(job, workload * (job->defense_count + 1), error);
+}
+
+static wlk_status run_defended(void *user, uint64_t row, int threads, wlk_error *error) {
+    (void)threads;
+    pricing *job = user;
+    return run_one(job, row + row / job->defense_count + 1, error);
+}
+
+/* A misspelt place shows in the baselines, before the longer runs. */
+static wlk_status run_all(pricing *job, wlk_error *error) {
+    const wlk_settings *settings = job->settings;
+    WLK_TRY(
+        wlk_for_each_trial(job->workloads.count, wlk_threads(settings), run_baseline, job, error));
+    WLK_TRY(wlk_scope_check(&job->scope, settings, error));
+    if (job->scope.count > 0 && !job->scope_has_loads) {
+        wlk_warn(settings, "protect names only stores, which BCoal does not pad");
+    }
+    return wlk_for_each_trial(job->workloads.count * job->defense_count, wlk_threads(settings),
+                              run_defended, job, error);
 }
 
 static double ratio(uint64_t value, uint64_t baseline) {
@@ -102,9 +129,7 @@ static wlk_status price(pricing *job, wlk_table *table, wlk_error *error) {
     if (!(job->runs = calloc(runs * job->workloads.count, sizeof *job->runs))) {
         return WLK_FAIL_MEMORY(error);
     }
-    WLK_TRY(wlk_for_each_trial(runs * job->workloads.count, wlk_threads(settings), run_one, job,
-                               error));
-    WLK_TRY(wlk_scope_check(&job->scope, settings, error));
+    WLK_TRY(run_all(job, error));
     for (size_t i = 0; i < job->workloads.count * job->defense_count; i++) {
         const char *workload = job->workloads.items[i / job->defense_count].name;
         const wlk_defense *defense = &job->defenses[i % job->defense_count];
@@ -141,6 +166,14 @@ static wlk_status cost(const wlk_settings *settings, const char *folder, wlk_tab
     WLK_TRY(wlk_report_open(&report, settings, "cost", folder, "cost", error));
     WLK_TRY(wlk_cost_tabulate(settings, table, error));
     WLK_TRY(wlk_report_save(&report, "cost", table, "Cost of each defense", error));
+    for (size_t row = 0; row < wlk_table_rows(table) && !wlk_table_note(table, "dram_bytes");
+         row++) {
+        if (wlk_table_number(table, row, "dram_bytes") == 0) {
+            wlk_table_add_note(
+                table, "dram_bytes",
+                "0 where the host's copies stay in L2; see --l2-flush on and --size large");
+        }
+    }
     wlk_table_hide(table, "padded_accesses metadata_bytes instructions launches");
     return WLK_OK;
 }

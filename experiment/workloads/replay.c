@@ -43,17 +43,24 @@ static wlk_status add_named(const wlk_settings *settings, const char *word,
     return wlk_blame(settings, WLK_SET_WORKLOAD, error);
 }
 
-/* "traces/bfs/kernelslist.g" is called bfs, and any other file by its name. */
+/* "bfs/kernelslist.g" and "bfs/traces/kernelslist.g" are called bfs, any other file by its name. */
 static wlk_status add_trace(const char *path, wlk_workloads *workloads, wlk_error *error) {
+    static const char *const usual[] = {"/kernelslist.g", "/traces"};
     char *full = realpath(path, NULL);
     char *slash = full ? strrchr(full, '/') : NULL;
-    if (slash && slash > full && strcmp(slash, "/kernelslist.g") == 0) {
+    for (size_t i = 0;
+         i < WLK_COUNT(usual) && slash && slash > full && strcmp(slash, usual[i]) == 0; i++) {
         *slash = '\0';
         slash = strrchr(full, '/');
     }
-    wlk_status status = add(workloads, slash ? slash + 1 : path, true, error);
+    char name[WLK_MAX_WORD];
+    bool taken = false;
+    for (size_t i = 0; slash && i < workloads->count; i++) {
+        taken |= strcmp(workloads->items[i].name, slash + 1) == 0;
+    }
+    snprintf(name, sizeof name, "%s%s", slash ? slash + 1 : path, taken ? "-trace" : "");
     free(full);
-    return status;
+    return add(workloads, name, true, error);
 }
 
 wlk_status wlk_workloads_of(const wlk_settings *settings, wlk_workloads *workloads,

@@ -35,6 +35,7 @@ typedef enum {
     WLK_UNIT_BLOCK_BYTES,
     WLK_UNIT_PARAMETER, /* the `index`-th number after the defense's name */
     /* These describe the instruction, from WLK_STAGE_SPLIT on. */
+    WLK_UNIT_WARP, /* its number in the launch; warps take turns, so keep their state apart */
     WLK_UNIT_PC,
     WLK_UNIT_IS_STORE,
     WLK_UNIT_ACTIVE_LANES,  /* a bit for each of the 32 */

@@ -144,6 +144,7 @@ TEST(longer_keys_fall_round_by_round) {
         total_alone.time = self.total_time;
         total_alone.total_time = NULL;
         config.key_bits = 0;
+        config.attacker = WLK_ATTACKER_AUTO; /* which keeps samples in case the key is longer */
         attack_all(&config, &total_alone, false, &result);
         assert_verified(&self, &result);
 

@@ -61,6 +61,8 @@ TEST(bad_usage_is_2_and_bad_data_is_1) {
         {"simulate -o x --counters absent/c", 1, "absent/c"},
         {"run -o x --attacker joint --attacker replay", 2, "one attacker"},
         {"--help >/dev/full", 1, "No space"},
+        {"cost --trace a --trace b", 2, "one --trace"},
+        {"cost --workload spmv --size 512 --defense bcoal:1,16", 2, "use a bucket of 32"},
         {"leakage >/dev/full", 1, "No space"},
     };
     for (size_t i = 0; i < WLK_COUNT(cases); i++) {

@@ -54,9 +54,10 @@ static void inspect(void *user, wlk_stage stage, wlk_unit *unit) {
     unsigned *instructions = wlk_unit_memory(unit);
     if (stage == WLK_STAGE_LAUNCH) {
         assert_int_equal(*instructions + wlk_unit_get(unit, WLK_UNIT_ACTIVE_LANES, 0), 0);
-    } else if (stage == WLK_STAGE_SPLIT && (*instructions)++ == 0) {
+    } else if (stage == WLK_STAGE_SPLIT && wlk_unit_get(unit, WLK_UNIT_WARP, 0) == 1 &&
+               (*instructions)++ == 0) {
         assert_int_equal(wlk_unit_get(unit, WLK_UNIT_ACTIVE_LANES, 0), 7);
-        assert_int_equal(wlk_unit_get(unit, WLK_UNIT_LANE_ADDRESS, 2), 0xc0001520);
+        assert_int_equal(wlk_unit_get(unit, WLK_UNIT_LANE_ADDRESS, 2), 0xc0001720);
         assert_int_equal(wlk_unit_get(unit, WLK_UNIT_LANE_ADDRESS, 3), 0);
         assert_int_equal(wlk_unit_get(unit, WLK_UNIT_ACCESSES, 0), 0);
         assert_int_equal(wlk_unit_get(unit, WLK_UNIT_PARAMETER, 1), 9);
@@ -68,7 +69,7 @@ static void inspect(void *user, wlk_stage stage, wlk_unit *unit) {
 TEST(the_unit_shows_the_instruction_and_clears_its_memory) {
     unsigned launches = 0;
     wlk_victim_totals totals;
-    assert_ok(rehearse(inspect, &launches, "defense=mine:8,9 lines=3", &totals));
+    assert_ok(rehearse(inspect, &launches, "defense=mine:8,9 lines=35", &totals));
     assert_int_equal(launches, 10);
 }
 

@@ -3,10 +3,18 @@
 #include "core/samples.h"
 #include "workloads/trace/scan.h"
 
-/* Each run of other characters than letters, digits and '_' becomes one '_'. */
+#include <stdio.h>
+
+/* Each run of other characters than letters, digits and '_' becomes one '_'. A long name is
+ * cut, and ends in the FNV-1a hash of the whole, since templates differ in their last letters. */
 static void read_name(const char *text, wlk_trace_header *header) {
+    enum { KEPT = 200 };
+    uint32_t hash = 2166136261U;
+    for (const char *c = text; *c; c++) {
+        hash = (hash ^ (unsigned char)*c) * 16777619U;
+    }
     size_t length = 0;
-    for (bool gap = false; *text && length + 2 < sizeof header->name; text++) {
+    for (bool gap = false; *text && length < KEPT; text++) {
         bool plain = (unsigned)((*text | 0x20) - 'a') < 26 || (unsigned)(*text - '0') < 10;
         plain = plain || *text == '_';
         if (plain && gap && length > 0) {
@@ -17,6 +25,9 @@ static void read_name(const char *text, wlk_trace_header *header) {
             header->name[length] = '\0';
         }
         gap = !plain;
+    }
+    if (*text) {
+        snprintf(header->name + length, sizeof header->name - length, "_%08x", hash);
     }
 }
 
