@@ -10,7 +10,7 @@ const command reproduce_command = {
     .description =
         "Writes the tables and figures to DIR, and prints each claim with our measurement, its "
         "95%\n"
-        "interval over 6 keys, and a verdict. --samples (1,000) scales every experiment.\n",
+        "interval over 4 keys, and a verdict. --samples (1,000) scales every experiment.\n",
     .examples = "  warpleak reproduce -o papers\n"
                 "  warpleak reproduce -o papers --trials 20 --figures pdf --format csv\n",
     .output = "DIR",

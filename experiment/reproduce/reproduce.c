@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { DEFAULT_SAMPLES = 1000, DEFAULT_KEYS = 6, ABOUT_AS_MANY_CASES = 120 };
+enum { DEFAULT_SAMPLES = 1000, DEFAULT_KEYS = 4, ABOUT_AS_MANY_CASES = 120 };
 
 void wlk_papers_save(wlk_papers *papers, const char *name, wlk_table *table, const char *title) {
     wlk_study *study = &papers->study;
