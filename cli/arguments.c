@@ -5,11 +5,11 @@
 #include <string.h>
 #include <strings.h>
 
-/* These add up when repeated, where other flags replace. Attackers and samples do so
- * only where there are sweeps. */
-static const char *const lists[] = {"attacker", "defense", "sweep",
-                                    "workload", "protect", "samples"};
-enum { LISTS = sizeof lists / sizeof *lists, LIST_BYTES = 4096 };
+/* Flags that add up when repeated, where others replace. */
+enum { ATTACKERS, SAMPLES, DEFENSES, SWEEP, WORKLOADS, PLACES, LISTS };
+static const char *const lists[LISTS] = {"attacker", "samples",  "defense",
+                                         "sweep",    "workload", "protect"};
+enum { LIST_BYTES = 4096 };
 
 typedef struct {
     const command *self;
@@ -42,6 +42,10 @@ static const char *values_of(const command *self, const char *name) {
         }
     }
     return NULL;
+}
+
+static bool sweeps(const command *self) {
+    return values_of(self, "sweep") != NULL;
 }
 
 static bool is_switch_word(const char *word) {
@@ -83,12 +87,12 @@ static wlk_status apply(parser *in, const char *name, const char *value) {
                    : misuse(in, "format: '%s' is not one of table|csv", value);
     }
     for (size_t i = 0; i < LISTS && *value; i++) {
-        bool samples = strcmp(name, "samples") == 0;
-        if (strcmp(name, lists[i]) == 0 && (!samples || values_of(in->self, "sweep"))) {
-            if (!extend(in, in->lists[i], samples ? "," : " ", value)) {
+        if (strcmp(name, lists[i]) == 0 && (i != SAMPLES || sweeps(in->self))) {
+            if (!extend(in, in->lists[i], i == SAMPLES ? "," : " ", value)) {
                 return WLK_BAD_USAGE;
             }
-            value = i == 0 ? value : in->lists[i];
+            /* Several attackers become a sweep, once all flags are read. */
+            value = i == ATTACKERS ? value : in->lists[i];
         }
     }
     name = strcmp(name, "format") == 0 ? in->self->format_of : name;
@@ -155,12 +159,12 @@ wlk_status parse_arguments(const command *self, int count, char **words, invocat
             return status;
         }
     }
-    if (strchr(in.lists[0], ' ') && strcmp(self->name, "run") == 0) {
+    if (strchr(in.lists[ATTACKERS], ' ') && strcmp(self->name, "run") == 0) {
         return misuse(&in, "run takes one attacker; evaluate compares several");
     }
-    if (strchr(in.lists[0], ' ') && values_of(self, "sweep")) {
+    if (strchr(in.lists[ATTACKERS], ' ') && sweeps(self)) {
         char axis[LIST_BYTES + 16];
-        snprintf(axis, sizeof axis, "attacker=%s", in.lists[0]);
+        snprintf(axis, sizeof axis, "attacker=%s", in.lists[ATTACKERS]);
         if (apply(&in, "sweep", axis) != WLK_OK) {
             return WLK_BAD_USAGE;
         }

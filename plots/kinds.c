@@ -1,113 +1,14 @@
 /* The figure for each kind of result table. A new kind is one entry in `kinds`. */
-#include "core/text.h"
 #include "datasets/cell.h"
 #include "datasets/table.h"
 #include "plots/columns.h"
-
-#include <math.h>
-#include <string.h>
-
-/* Fills `shaped` with the rows to draw, and may adapt the figure to them. */
-typedef void reshape_fn(const wlk_table *table, wlk_table *shaped, wlk_figure *figure);
+#include "plots/reshape.h"
 
 typedef struct {
     const char *columns; /* that tell the kind */
     wlk_figure figure;
-    reshape_fn *reshape; /* NULL to draw the table as it is */
+    wlk_reshape_fn *reshape; /* NULL to draw the table as it is */
 } kind;
-
-/* The M of a name such as rss+rts:4, whose scheme is `*length` bytes long; 0 for other names. */
-static uint64_t subwarps_of(const char *defense, int *length) {
-    static const char *const schemes[] = {"fss:", "fss+rts:", "rss:", "rss+rts:", "rcoal:"};
-    *length = (int)strcspn(defense, ":");
-    for (size_t i = 0; i < WLK_COUNT(schemes); i++) {
-        if (strncmp(defense, schemes[i], strlen(schemes[i])) == 0) {
-            uint64_t subwarps = 0;
-            const char *end = wlk_scan_whole(defense + *length + 1, &subwarps);
-            return end && !*end ? subwarps : 0;
-        }
-    }
-    return 0;
-}
-
-static bool varies(const wlk_table *table, const char *column) {
-    const char *first = wlk_table_text(table, 0, column);
-    for (size_t row = 1; first && row < wlk_table_rows(table); row++) {
-        if (strcmp(first, wlk_table_text(table, row, column)) != 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void reshape_leakage(const wlk_table *table, wlk_table *shaped, wlk_figure *figure) {
-    static const char *const attackers[][2] = {{"rho_replay", "replay attacker"},
-                                               {"rho_expected", "expected attacker"}};
-    bool sweep = true;
-    bool lines = varies(table, "lines");
-    for (size_t row = 0; row < wlk_table_rows(table); row++) {
-        const char *defense = wlk_table_text(table, row, "defense");
-        int length = 0;
-        uint64_t subwarps = subwarps_of(defense, &length);
-        sweep &= subwarps > 0;
-        bool alias = strncmp(defense, "rcoal:", strlen("rcoal:")) == 0;
-        const char *own_lines = wlk_table_text(table, row, "lines");
-        bool odd = lines && strcmp(own_lines, wlk_table_text(table, 0, "lines")) != 0;
-        for (size_t i = 0; i < WLK_COUNT(attackers); i++) {
-            wlk_table_add_row(shaped);
-            wlk_table_put_text(shaped, "defense", odd ? "%s (%s lines)" : "%s", defense, own_lines);
-            wlk_table_put_text(shaped, "scheme", "%.*s", alias ? (int)strlen("rss+rts") : length,
-                               alias ? "rss+rts" : defense);
-            wlk_table_put_number(shaped, "subwarps", (double)subwarps);
-            wlk_table_put_text(shaped, "attacker", "%s", attackers[i][1]);
-            wlk_table_put_text(shaped, "rho", "%s", wlk_table_text(table, row, attackers[i][0]));
-            if (lines) {
-                wlk_table_put_text(shaped, "lines", "%s", own_lines);
-            }
-        }
-    }
-    if (sweep && varies(shaped, "subwarps")) {
-        figure->style = WLK_STYLE_LINES;
-        figure->x = "subwarps";
-        figure->x_label = "subwarps";
-        figure->log_x = true;
-        figure->series = "scheme";
-        figure->panel = "attacker lines?";
-    }
-}
-
-/* A load instruction's rows become one: its mean accesses, with the least and the most. */
-static void reshape_loads(const wlk_table *table, wlk_table *shaped, wlk_figure *figure) {
-    enum { NAME_SHOWN = 14 };
-    (void)figure;
-    size_t rows = wlk_table_rows(table);
-    for (size_t first = 0, row = 0; first < rows; first = row) {
-        const char *place = wlk_table_text(table, first, "place");
-        const char *workload = wlk_table_text(table, first, "workload");
-        double loads = 0;
-        double sum = 0;
-        double least = INFINITY;
-        double most = 0;
-        for (; row < rows && strcmp(place, wlk_table_text(table, row, "place")) == 0 &&
-               (!workload || strcmp(workload, wlk_table_text(table, row, "workload")) == 0);
-             row++) {
-            double accesses = wlk_table_number(table, row, "accesses");
-            loads += wlk_table_number(table, row, "loads");
-            sum += accesses * wlk_table_number(table, row, "loads");
-            least = fmin(least, accesses);
-            most = fmax(most, accesses);
-        }
-        size_t name = strcspn(place, "@");
-        wlk_table_add_row(shaped);
-        wlk_table_put_text(shaped, "workload", "%s", workload ? workload : "");
-        /* The row's number keeps apart names that start alike. */
-        wlk_table_put_text(shaped, "place", "%zu: %.*s%s", wlk_table_rows(shaped),
-                           (int)(name < NAME_SHOWN ? name : NAME_SHOWN), place, place + name);
-        wlk_table_put_number(shaped, "accesses", sum / loads);
-        wlk_table_put_number(shaped, "low", least);
-        wlk_table_put_number(shaped, "high", most);
-    }
-}
 
 /* A measure of the RCoal schemes against their number of subwarps. */
 #define SWEEP(column, label, logarithmic)                 \
@@ -205,7 +106,7 @@ static const kind kinds[] = {
                 .y_covers = {1, 32},
                 .panel = "workload",
                 .own_axes = true},
-     .reshape = reshape_loads},
+     .reshape = wlk_reshape_loads},
     {.columns = "rank address accesses warps",
      .figure = {.x = "rank",
                 .x_label = "memory blocks, busiest first",
@@ -242,7 +143,7 @@ static const kind kinds[] = {
                 .series = "attacker",
 
                 .y_covers = {0, 1}},
-     .reshape = reshape_leakage},
+     .reshape = wlk_reshape_leakage},
     {.columns = "defense bytes_recovered slowdown",
      .figure = {.x = "slowdown",
                 .x_label = "slowdown (1 is none)",

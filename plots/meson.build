@@ -7,6 +7,7 @@ sources += files(
   'labels.c',
   'layout.c',
   'marks.c',
+  'reshape.c',
   'scene.c',
   'script.c',
 )

@@ -110,6 +110,15 @@ TEST(a_sweep_gives_every_combination_and_its_record_repeats_it) {
     free(alone);
 }
 
+TEST(repeated_flags_drop_no_case) {
+    assert_int_equal(warpleak("evaluate --timing count --trials 1 --attacker baseline --attacker "
+                              "replay --samples 5 --samples 7 --format csv | cut -d, -f2,3"),
+                     0);
+    char *rows = read_file("stdout");
+    assert_string_equal(rows, "attacker,samples\nbaseline,5\nbaseline,7\nreplay,5\nreplay,7\n");
+    free(rows);
+}
+
 TEST(bad_sweeps_are_refused_before_any_work) {
     static const char *const cases[][2] = {
         {"[sweep]\nlines = 32 0\n", "bad.ini:2: lines: '0'"},
@@ -133,4 +142,5 @@ RUN_TESTS(cmocka_unit_test(the_predicted_success_matches_drawing_every_guess),
           cmocka_unit_test(constant_times_leave_the_whole_key_to_guess),
           cmocka_unit_test(noise_and_total_time_dilute_rho),
           cmocka_unit_test(a_sweep_gives_every_combination_and_its_record_repeats_it),
+          cmocka_unit_test(repeated_flags_drop_no_case),
           cmocka_unit_test(bad_sweeps_are_refused_before_any_work))
