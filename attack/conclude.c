@@ -98,8 +98,10 @@ static wlk_status conclude_round(wlk_attack_state *attack, bool significance, wl
     }
     if (status == WLK_OK) {
         *ranking = answers->ranking;
-        wlk_correlation_rank(attack->models[answers->model], &attack->times, attack->config.sign,
-                             &answers->ranking);
+        if (ranking->attacker == WLK_ATTACKER_JOINT) {
+            wlk_correlation_rank(attack->models[answers->model], &attack->times,
+                                 attack->config.sign, &answers->ranking);
+        }
         memcpy(ranking->plain_rho, answers->ranking.rho, sizeof ranking->plain_rho);
     }
     free(answers);

@@ -1,7 +1,6 @@
 #include "collector/collect.h"
 
 #include "core/random.h"
-#include "core/text.h"
 #include "datasets/table.h"
 #include "datasets/writer.h"
 #include "experiment/victim.h"
@@ -142,12 +141,8 @@ static wlk_status prepare(collection *self, wlk_error *error) {
     WLK_TRY(wlk_settings_put(settings, WLK_SET_BLOCK_BYTES, error, "%u", block_bytes));
 
     uint8_t key[WLK_MAX_KEY_BYTES];
-    char hex[2 * WLK_MAX_KEY_BYTES + 1];
-    size_t key_bytes = wlk_victim_key(settings, 0, key);
-    wlk_hex_encode(key, key_bytes, hex);
-    WLK_TRY(wlk_settings_put(settings, WLK_SET_KEY, error, "%s", hex));
-    WLK_TRY(wlk_settings_put(settings, WLK_SET_KEY_BITS, error, "%zu", 8 * key_bytes));
-    wlk_aes_expand(&self->key, key, key_bytes);
+    WLK_TRY(wlk_victim_spell_key(settings, error));
+    wlk_aes_expand(&self->key, key, wlk_victim_key(settings, 0, key));
 
     wlk_lay_out_constants(&self->key, self->job.constants);
     self->job.rounds = self->key.rounds;

@@ -32,8 +32,7 @@ wlk_attack_config wlk_attack_config_of(const wlk_settings *settings, const wlk_d
         .attacker = (wlk_attacker)wlk_choice(settings, WLK_SET_ATTACKER),
         .warps = warps == WLK_WARPS_AUTO && counted ? WLK_WARPS_SUM : warps,
         .sign = (wlk_sign)wlk_choice(settings, WLK_SET_SIGN),
-        .candidates =
-            wlk_given(settings, WLK_SET_ENUMERATE) ? wlk_whole(settings, WLK_SET_ENUMERATE) : 0,
+        .candidates = wlk_whole(settings, WLK_SET_ENUMERATE),
         .seed = wlk_whole(settings, WLK_SET_SEED),
         .threads = wlk_threads(settings),
         .isa = wlk_instruction_set(settings),

@@ -18,6 +18,11 @@ wlk_attack_config wlk_attack_config_of(const wlk_settings *settings, const wlk_d
 wlk_table *wlk_attack_table(const wlk_attack_config *config, const wlk_attack_result *result,
                             const wlk_attack_grade *grade);
 
+unsigned wlk_significant_bytes(const wlk_attack_result *result);
+
+/* Adds a note that holds a key in hex. */
+void wlk_note_hex(wlk_table *table, const char *label, const uint8_t *bytes, size_t count);
+
 /* One row for each guess. */
 wlk_table *wlk_attack_scores(const wlk_attack_result *result, const wlk_attack_grade *grade);
 

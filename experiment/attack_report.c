@@ -57,7 +57,15 @@ static void note_method(wlk_table *table, const wlk_attack_config *config,
                        config->lines > WLK_WARP_SIZE ? warps : "", choice, stop);
 }
 
-static void note_hex(wlk_table *table, const char *label, const uint8_t *bytes, size_t count) {
+unsigned wlk_significant_bytes(const wlk_attack_result *result) {
+    unsigned significant = 0;
+    for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
+        significant += result->last_round.significant[byte];
+    }
+    return significant;
+}
+
+void wlk_note_hex(wlk_table *table, const char *label, const uint8_t *bytes, size_t count) {
     char hex[2 * WLK_MAX_KEY_BYTES + 1];
     wlk_hex_encode(bytes, count, hex);
     wlk_table_add_note(table, label, "%s", hex);
@@ -81,8 +89,8 @@ static void note_verified(wlk_table *table, const wlk_attack_result *result) {
     for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
         searched += result->last_round.guess[byte] != result->last_round_key[byte];
     }
-    note_hex(table, "last round key", result->last_round_key, WLK_AES_BLOCK);
-    note_hex(table, "cipher key", result->key, result->key_bytes);
+    wlk_note_hex(table, "last round key", result->last_round_key, WLK_AES_BLOCK);
+    wlk_note_hex(table, "cipher key", result->key, result->key_bytes);
     wlk_table_add_note(table, "verified", "yes, it encrypts the first plaintext to its ciphertext");
     if (searched) {
         wlk_table_add_note(table, "search", "corrected %u of the 16 guesses above", searched);
@@ -94,15 +102,15 @@ static void note_unverified(wlk_table *table, const wlk_attack_config *config,
                             const wlk_attack_result *result) {
     bool wrong = result->verdict == WLK_KEY_WRONG;
     if (wrong && config->key_bits == 128) {
-        note_hex(table, "wrong best guess", result->last_round_key, WLK_AES_BLOCK);
+        wlk_note_hex(table, "wrong best guess", result->last_round_key, WLK_AES_BLOCK);
         wlk_table_add_note(table, "verified",
                            "no, with this in its last round AES does not encrypt the first "
                            "plaintext to its ciphertext");
         return;
     }
-    note_hex(table, "last round key", result->last_round_key, WLK_AES_BLOCK);
+    wlk_note_hex(table, "last round key", result->last_round_key, WLK_AES_BLOCK);
     if (!wrong && result->key_bytes) {
-        note_hex(table, "cipher key", result->key, result->key_bytes);
+        wlk_note_hex(table, "cipher key", result->key, result->key_bytes);
         wlk_table_add_note(table, "verified", "no, the dataset has no plaintexts%s",
                            config->key_bits ? "" : "; 128 bits are assumed, see --key-bits");
         return;
@@ -142,10 +150,7 @@ wlk_table *wlk_attack_table(const wlk_attack_config *config, const wlk_attack_re
         wlk_table_add_note(table, "result", "no variation in the times");
         return table;
     }
-    unsigned significant = 0;
-    for (unsigned byte = 0; byte < WLK_AES_BLOCK; byte++) {
-        significant += result->last_round.significant[byte];
-    }
+    unsigned significant = wlk_significant_bytes(result);
     note_method(table, config, result);
     wlk_table_add_note(table, "significant bytes", "%u of 16", significant);
     if (grade) {

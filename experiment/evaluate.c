@@ -56,14 +56,16 @@ static double best_wrong_rho(const wlk_trial *trial) {
 }
 
 static wlk_status grade(wlk_trial *trial, wlk_attempt *attempt, wlk_error *error) {
-    wlk_key_rank rank;
+    wlk_key_rank rank = {0};
     WLK_TRY(wlk_trial_conclude(trial, false, error));
-    WLK_TRY(wlk_rank_key(&trial->result.last_round.log_likelihood[0][0], WLK_AES_BLOCK,
-                         trial->grade.last_round_key, &rank, error));
+    if (trial->grade.bytes_recovered < WLK_AES_BLOCK) {
+        WLK_TRY(wlk_rank_key(&trial->result.last_round.log_likelihood[0][0], WLK_AES_BLOCK,
+                             trial->grade.last_round_key, &rank, error));
+    }
     *attempt = (wlk_attempt){
         .success = trial->result.verdict == WLK_KEY_VERIFIED,
         .bytes_recovered = trial->grade.bytes_recovered,
-        .log_rank = trial->grade.bytes_recovered == WLK_AES_BLOCK ? 0 : rank.estimate,
+        .log_rank = rank.estimate,
         .rho = wlk_trial_mean_abs_rho(trial),
         .wrong_rho = best_wrong_rho(trial),
     };
@@ -116,7 +118,7 @@ static wlk_status find_slowdown(const group *work, double *slowdown, wlk_error *
     if (strcmp(wlk_text(work->points[0], WLK_SET_DEFENSE), "none") == 0) {
         return WLK_OK;
     }
-    uint64_t launches = grid->samples[grid->rising[grid->sample_count - 1]];
+    uint64_t launches = wlk_grid_most_samples(grid);
     launches = launches < PRICED_LAUNCHES ? launches : PRICED_LAUNCHES;
     wlk_victim_totals defended;
     wlk_victim_totals undefended;

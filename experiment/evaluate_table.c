@@ -3,6 +3,7 @@
 #include "experiment/attack.h"
 #include "experiment/evaluate.h"
 #include "experiment/leakage.h"
+#include "experiment/victim.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -47,7 +48,7 @@ static double predicted_rho(const wlk_settings *point) {
     wlk_defense defense;
     wlk_leakage_figures exact;
     unsigned lines = wlk_unsigned(point, WLK_SET_LINES);
-    unsigned blocks = WLK_AES_TABLE_BYTES / wlk_unsigned(point, WLK_SET_BLOCK_BYTES);
+    unsigned blocks = wlk_victim_table_blocks(point);
     if (lines > WLK_WARP_SIZE || wlk_unsigned(point, WLK_SET_KEY_BITS) > 128 ||
         wlk_given(point, WLK_SET_PROTECT) || *wlk_text(point, WLK_SET_TIME_COLUMN) == 't' ||
         wlk_defense_of(point, &defense, NULL) != WLK_OK ||
@@ -89,8 +90,7 @@ static void note_needed(const wlk_grid *grid, const wlk_settings *point, const c
              wlk_text(point, WLK_SET_DEFENSE), wlk_text(point, WLK_SET_ATTACKER),
              *swept ? ", " : "", swept);
     if (isnan(needed)) {
-        wlk_table_add_note(table, label, "not reached in %" PRIu64,
-                           grid->samples[grid->rising[grid->sample_count - 1]]);
+        wlk_table_add_note(table, label, "not reached in %" PRIu64, wlk_grid_most_samples(grid));
     } else {
         wlk_table_add_note(table, label, "%.0f", needed);
     }

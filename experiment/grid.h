@@ -18,6 +18,10 @@ typedef struct {
     size_t rising[WLK_MAX_CHECKPOINTS]; /* indices of `samples`, smallest first */
 } wlk_grid;
 
+static inline uint64_t wlk_grid_most_samples(const wlk_grid *grid) {
+    return grid->samples[grid->rising[grid->sample_count - 1]];
+}
+
 /*
  * Keeps of `settings` what `job` reads, and checks that every point can run. `samples` is the
  * list to use if none is set. The grid must be closed, whatever the outcome.

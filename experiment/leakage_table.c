@@ -1,8 +1,8 @@
 /* The leakage job: which rows, which columns, and which of them people see. */
-#include "aes/aes.h"
 #include "core/c_locale.h"
 #include "datasets/table.h"
 #include "experiment/leakage.h"
+#include "experiment/victim.h"
 #include "warpleak/jobs.h"
 
 #include <math.h>
@@ -240,9 +240,8 @@ wlk_status wlk_leakage(const wlk_settings *settings, wlk_table **result, wlk_err
         .settings = settings,
         .table = wlk_table_create(),
         .warp_size = wlk_unsigned(settings, WLK_SET_WARP_SIZE),
-        .blocks = wlk_given(settings, WLK_SET_BLOCKS)
-                      ? wlk_unsigned(settings, WLK_SET_BLOCKS)
-                      : WLK_AES_TABLE_BYTES / wlk_unsigned(settings, WLK_SET_BLOCK_BYTES),
+        .blocks = wlk_given(settings, WLK_SET_BLOCKS) ? wlk_unsigned(settings, WLK_SET_BLOCKS)
+                                                      : wlk_victim_table_blocks(settings),
         .views = chosen_views(settings),
     };
     return wlk_table_finish(out.table, fill(&out, error), result, error);

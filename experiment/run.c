@@ -48,7 +48,7 @@ static const char *cache_label(const wlk_settings *settings) {
 static wlk_status plan(comparison *job, wlk_error *error) {
     const wlk_settings *settings = job->settings;
     WLK_TRY(wlk_sample_count(settings, DEFAULT_SAMPLES, &job->samples, error));
-    unsigned blocks = WLK_AES_TABLE_BYTES / wlk_unsigned(settings, WLK_SET_BLOCK_BYTES);
+    unsigned blocks = wlk_victim_table_blocks(settings);
     unsigned bucket = blocks < WLK_WARP_SIZE ? blocks : WLK_WARP_SIZE;
     job->defenses = wlk_given(settings, WLK_SET_DEFENSE)
                         ? strdup(wlk_text(settings, WLK_SET_DEFENSE))
@@ -84,38 +84,39 @@ static char *case_name(const char *folder, const char *defense, const cache_mode
     return name;
 }
 
+static const char *outcome_of(const wlk_trial *trial) {
+    unsigned significant = wlk_significant_bytes(&trial->result);
+    if (trial->result.verdict == WLK_KEY_VERIFIED) {
+        return "key recovered";
+    }
+    if (significant == WLK_AES_BLOCK && trial->grade.bytes_recovered == WLK_AES_BLOCK) {
+        return "last round key recovered";
+    }
+    if (!trial->result.varied) {
+        return "no variation in the times";
+    }
+    return significant > 0 ? "some bytes leak" : "no significant byte";
+}
+
 static void add_summary_row(comparison *job, const char *defense, const cache_mode *mode,
                             const wlk_trial *trial, double cycles, double undefended) {
     wlk_table *table = job->summary;
     const wlk_attack_result *result = &trial->result;
-    unsigned significant = 0;
-    for (size_t byte = 0; byte < WLK_AES_BLOCK; byte++) {
-        significant += result->last_round.significant[byte];
-    }
     wlk_table_add_row(table);
     wlk_table_put_text(table, "defense", "%s", defense);
     wlk_table_put_text(table, "caches", "%s", mode->label);
     wlk_table_put_text(table, "attacker", "%s", wlk_text(job->settings, WLK_SET_ATTACKER));
     wlk_table_put_text(table, "samples", "%" PRIu64, job->samples);
     wlk_table_put_number(table, "bytes_recovered", trial->grade.bytes_recovered);
-    wlk_table_put_number(table, "bytes_significant", significant);
+    wlk_table_put_number(table, "bytes_significant", wlk_significant_bytes(result));
     wlk_table_put_number(table, "rho", wlk_trial_mean_abs_rho(trial));
     wlk_table_put_number(table, "slowdown", cycles / undefended);
     wlk_table_put_number(table, "mean_cycles", cycles / (double)job->samples);
     wlk_table_put_text(table, "attacker_used", "%s",
                        result->varied ? wlk_attacker_name(result->last_round.attacker) : "");
-    wlk_table_put_text(table, "outcome", "%s",
-                       result->verdict == WLK_KEY_VERIFIED ? "key recovered"
-                       : significant == WLK_AES_BLOCK &&
-                               trial->grade.bytes_recovered == WLK_AES_BLOCK
-                           ? "last round key recovered"
-                       : !result->varied ? "no variation in the times"
-                       : significant > 0 ? "some bytes leak"
-                                         : "no significant byte");
+    wlk_table_put_text(table, "outcome", "%s", outcome_of(trial));
     if (result->verdict == WLK_KEY_VERIFIED && !wlk_table_note(table, "cipher key")) {
-        char hex[2 * WLK_MAX_KEY_BYTES + 1];
-        wlk_hex_encode(result->key, result->key_bytes, hex);
-        wlk_table_add_note(table, "cipher key", "%s", hex);
+        wlk_note_hex(table, "cipher key", result->key, result->key_bytes);
     }
 }
 

@@ -1,7 +1,6 @@
 #include "experiment/simulate.h"
 
 #include "core/c_locale.h"
-#include "core/text.h"
 #include "datasets/output.h"
 #include "datasets/reader.h"
 #include "datasets/writer.h"
@@ -37,9 +36,7 @@ static wlk_status open_plaintexts(simulation *job, wlk_error *error) {
 
 static wlk_status spell_out(wlk_settings *settings, wlk_error *error) {
     uint8_t key[WLK_MAX_KEY_BYTES];
-    char hex[2 * WLK_MAX_KEY_BYTES + 1];
     size_t bytes = wlk_victim_key(settings, 0, key);
-    wlk_hex_encode(key, bytes, hex);
     if (wlk_given(settings, WLK_SET_KEY_BITS) &&
         wlk_unsigned(settings, WLK_SET_KEY_BITS) != 8 * bytes) {
         wlk_warn(settings, "key-bits is ignored: the key has %zu bits", 8 * bytes);
@@ -47,8 +44,7 @@ static wlk_status spell_out(wlk_settings *settings, wlk_error *error) {
     wlk_defense defense;
     WLK_TRY(wlk_defense_of(settings, &defense, error));
     WLK_TRY(wlk_settings_put(settings, WLK_SET_DEFENSE, error, "%s", defense.name));
-    WLK_TRY(wlk_settings_put(settings, WLK_SET_KEY, error, "%s", hex));
-    return wlk_settings_put(settings, WLK_SET_KEY_BITS, error, "%zu", 8 * bytes);
+    return wlk_victim_spell_key(settings, error);
 }
 
 static wlk_status begin(simulation *job, const char *path, wlk_error *error) {
@@ -106,9 +102,7 @@ wlk_status wlk_simulate_into(wlk_settings *settings, const char *path, wlk_sampl
     }
     status = wlk_writer_close(job.writer, status, error);
     wlk_victim_destroy(job.victim);
-    if (job.plaintexts) {
-        wlk_reader_close(job.plaintexts);
-    }
+    wlk_reader_close(job.plaintexts);
     return status;
 }
 

@@ -14,7 +14,6 @@ wlk_status wlk_trial_create(wlk_trial **trial, const wlk_settings *settings, uin
     }
     made->key_bytes = wlk_victim_key(settings, number, made->key);
     made->config = wlk_attack_config_of(settings, &defense);
-    made->config.block_bytes = wlk_unsigned(settings, WLK_SET_BLOCK_BYTES);
     made->config.trial = number;
     made->config.threads = threads;
     wlk_status status = wlk_attack_create(&made->state, &made->config, error);

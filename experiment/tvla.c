@@ -99,8 +99,7 @@ static wlk_status measure(tester *test, const wlk_grid *grid, verdict *verdicts,
     }
     for (size_t step = 0; step < grid->sample_count; step++) {
         size_t index = grid->rising[step];
-        WLK_TRY(advance(test, grid->samples[index],
-                        grid->samples[grid->rising[grid->sample_count - 1]], error));
+        WLK_TRY(advance(test, grid->samples[index], wlk_grid_most_samples(grid), error));
         for (size_t time = 0; time < TIMES; time++) {
             for (unsigned order = 0; order < ORDERS; order++) {
                 verdicts[index].welch[time][order] = wlk_welch_test(

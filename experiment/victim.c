@@ -1,5 +1,6 @@
 #include "experiment/victim.h"
 
+#include "core/text.h"
 #include "gpu/gpu.h"
 #include "workloads/aes/kernel.h"
 
@@ -48,6 +49,19 @@ size_t wlk_victim_key(const wlk_settings *settings, uint64_t trial,
         wlk_random_bytes(&random, key, bytes);
     }
     return bytes;
+}
+
+wlk_status wlk_victim_spell_key(wlk_settings *settings, wlk_error *error) {
+    uint8_t key[WLK_MAX_KEY_BYTES];
+    char hex[2 * WLK_MAX_KEY_BYTES + 1];
+    size_t bytes = wlk_victim_key(settings, 0, key);
+    wlk_hex_encode(key, bytes, hex);
+    WLK_TRY(wlk_settings_put(settings, WLK_SET_KEY, error, "%s", hex));
+    return wlk_settings_put(settings, WLK_SET_KEY_BITS, error, "%zu", 8 * bytes);
+}
+
+unsigned wlk_victim_table_blocks(const wlk_settings *settings) {
+    return WLK_AES_TABLE_BYTES / wlk_unsigned(settings, WLK_SET_BLOCK_BYTES);
 }
 
 /* Walks through the first warp's instructions, which the first launch will start afresh. */

@@ -24,6 +24,12 @@ typedef struct {
 /* The key of a trial: the one that is set, or else drawn from the seed. Its length in bytes. */
 size_t wlk_victim_key(const wlk_settings *settings, uint64_t trial, uint8_t key[WLK_MAX_KEY_BYTES]);
 
+/* Sets "key" and "key-bits" to those of trial 0, as a record holds them. */
+wlk_status wlk_victim_spell_key(wlk_settings *settings, wlk_error *error);
+
+/* How many of the GPU's blocks one AES table takes. */
+unsigned wlk_victim_table_blocks(const wlk_settings *settings);
+
 /* Trials differ in every random stream. */
 wlk_status wlk_victim_create(wlk_victim **victim, const wlk_settings *settings, uint64_t trial,
                              int threads, wlk_error *error);

@@ -68,8 +68,9 @@ static uint64_t block_at(const block_span *span, uint64_t number, unsigned shift
 }
 
 /* The bucket for a load of `accesses`, or why there is none. `fitting` is one that would do. */
-static wlk_status choose_bucket(const bcoal *unit, unsigned section, unsigned accesses,
-                                unsigned fitting, unsigned *bucket, wlk_error *error) {
+static wlk_status choose_bucket(const bcoal *unit, unsigned section, uint64_t blocks,
+                                unsigned accesses, unsigned fitting, unsigned *bucket,
+                                wlk_error *error) {
     const wlk_defense *defense = &unit->defense;
     const wlk_kernel *kernel = unit->kernel;
     const char *where =
@@ -82,7 +83,6 @@ static wlk_status choose_bucket(const bcoal *unit, unsigned section, unsigned ac
                         defense->name, where, accesses, fitting);
     }
     *bucket = accesses + (unsigned)__builtin_ctzll(large_enough);
-    uint64_t blocks = padding_source(unit, section).count;
     if (defense->padding != WLK_PAD_DUPLICATE && *bucket > accesses && *bucket > blocks) {
         return WLK_FAIL(error, WLK_BAD_USAGE,
                         "%s: a bucket of %u is larger than the %u blocks that pad loads in %s; use "
@@ -130,12 +130,12 @@ static wlk_status pad(void *state, const wlk_instruction *instruction, wlk_acces
         return WLK_OK;
     }
     unsigned bucket = 0;
+    block_span source = padding_source(unit, instruction->section);
     /* Later loads may be larger still, so only a whole warp's worth is sure to hold them. */
     bool too_small = !(unit->defense.buckets >> (real - 1));
-    WLK_TRY(choose_bucket(unit, instruction->section, real,
+    WLK_TRY(choose_bucket(unit, instruction->section, source.count, real,
                           too_small && real < WLK_WARP_SIZE ? WLK_WARP_SIZE : real, &bucket,
                           error));
-    block_span source = padding_source(unit, instruction->section);
     while (accesses->count < bucket) {
         wlk_access extra = unit->defense.padding == WLK_PAD_DUPLICATE
                                ? accesses->items[wlk_random_below(&unit->random, real)]
@@ -167,7 +167,8 @@ static wlk_status check_sections(const bcoal *unit, wlk_error *error) {
         unsigned most = kernel->sections[section].most_accesses;
         unsigned bucket = 0;
         if (most > 0) {
-            WLK_TRY(choose_bucket(unit, section, most, fitting, &bucket, error));
+            WLK_TRY(choose_bucket(unit, section, padding_source(unit, section).count, most, fitting,
+                                  &bucket, error));
         }
     }
     return WLK_OK;

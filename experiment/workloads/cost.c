@@ -12,59 +12,59 @@
 
 enum { MAX_DEFENSES = 64 };
 
-/* A workload's runs are the undefended one, and then one for each defense. */
 typedef struct {
     const wlk_settings *settings;
     wlk_workloads workloads;
     wlk_defense defenses[MAX_DEFENSES];
     size_t defense_count;
     wlk_scope scope;
-    wlk_replay_totals *runs;
+    wlk_replay_totals baselines[WLK_MAX_WORKLOADS];
+    wlk_replay_totals *runs; /* [workload][defense]; unused for a defense that does nothing */
     uint64_t done;
     bool scope_has_loads;
 } pricing;
 
-static wlk_status run_undefended(pricing *job, const wlk_workload *workload,
-                                 wlk_replay_totals *totals, wlk_error *error) {
-    wlk_scope scope;
-    wlk_scoped_loads seen;
-    WLK_TRY(wlk_scope_parse(job->settings, &scope, error));
-    WLK_TRY(wlk_replay_in_scope(job->settings, workload, &scope, &seen, totals, error));
-#pragma omp critical(wlk_cost)
-    for (size_t accesses = 1; accesses <= WLK_MAX_ACCESSES; accesses++) {
-        job->scope.met |= scope.met;
-        job->scope_has_loads |= seen.loads[accesses] > 0;
-    }
-    return WLK_OK;
-}
-
-static wlk_status run_one(pricing *job, size_t number, wlk_error *error) {
-    size_t runs = job->defense_count + 1;
-    const wlk_workload *workload = &job->workloads.items[number / runs];
-    const wlk_defense *defense = number % runs ? &job->defenses[number % runs - 1] : NULL;
-    wlk_status status = !defense ? run_undefended(job, workload, &job->runs[number], error)
-                        : defense->scheme->attach ? wlk_replay(job->settings, workload, defense,
-                                                               NULL, &job->runs[number], error)
-                                                  : WLK_OK;
+/* Reports a run's progress, and names its workload in a failure where that is in doubt. */
+static wlk_status finish_run(pricing *job, const wlk_workload *workload, wlk_status status,
+                             wlk_error *error) {
     if (status != WLK_OK && job->workloads.count > 1 && error &&
         !strstr(error->message, workload->name)) {
         wlk_error_prefix(error, "%s", workload->name);
     }
 #pragma omp critical(wlk_cost)
-    wlk_progress(job->settings, "running workloads", ++job->done, runs * job->workloads.count);
+    wlk_progress(job->settings, "running workloads", ++job->done,
+                 (job->defense_count + 1) * job->workloads.count);
     return status;
 }
 
-static wlk_status run_baseline(void *user, uint64_t workload, int threads, wlk_error *error) {
+static wlk_status run_baseline(void *user, uint64_t index, int threads, wlk_error *error) {
     (void)threads;
     pricing *job = user;
-    return run_one(job, workload * (job->defense_count + 1), error);
+    const wlk_workload *workload = &job->workloads.items[index];
+    wlk_scope scope;
+    wlk_scoped_loads seen;
+    WLK_TRY(wlk_scope_parse(job->settings, &scope, error));
+    wlk_status status =
+        wlk_replay_in_scope(job->settings, workload, &scope, &seen, &job->baselines[index], error);
+#pragma omp critical(wlk_cost)
+    {
+        job->scope.met |= scope.met;
+        for (size_t accesses = 1; accesses <= WLK_MAX_ACCESSES; accesses++) {
+            job->scope_has_loads |= seen.loads[accesses] > 0;
+        }
+    }
+    return finish_run(job, workload, status, error);
 }
 
 static wlk_status run_defended(void *user, uint64_t row, int threads, wlk_error *error) {
     (void)threads;
     pricing *job = user;
-    return run_one(job, row + row / job->defense_count + 1, error);
+    const wlk_workload *workload = &job->workloads.items[row / job->defense_count];
+    const wlk_defense *defense = &job->defenses[row % job->defense_count];
+    wlk_status status = defense->scheme->attach ? wlk_replay(job->settings, workload, defense, NULL,
+                                                             &job->runs[row], error)
+                                                : WLK_OK;
+    return finish_run(job, workload, status, error);
 }
 
 /* A misspelt place shows in the baselines, before the longer runs. */
@@ -112,30 +112,30 @@ static wlk_status price(pricing *job, wlk_table *table, wlk_error *error) {
     WLK_TRY(wlk_workloads_of(settings, &job->workloads, error));
     WLK_TRY(wlk_scope_parse(settings, &job->scope, error));
     char usual[64];
-    unsigned blocks = WLK_AES_TABLE_BYTES / wlk_unsigned(settings, WLK_SET_BLOCK_BYTES);
+    unsigned blocks = wlk_victim_table_blocks(settings);
     snprintf(usual, sizeof usual, "none rcoal:4 bcoal:1,%u%s", blocks < 32 ? blocks : 32,
              blocks < 32 ? ",32" : "");
     const char *list =
         wlk_given(settings, WLK_SET_DEFENSE) ? wlk_text(settings, WLK_SET_DEFENSE) : usual;
     for (char word[WLK_MAX_WORD]; wlk_next_word(&list, word); job->defense_count++) {
-        wlk_error_set(error, "give at most %d", MAX_DEFENSES);
-        if (job->defense_count == MAX_DEFENSES ||
-            wlk_defense_parse(word, settings, WLK_WARP_SIZE, &job->defenses[job->defense_count],
+        if (job->defense_count == MAX_DEFENSES) {
+            wlk_error_set(error, "give at most %d", MAX_DEFENSES);
+            return wlk_blame(settings, WLK_SET_DEFENSE, error);
+        }
+        if (wlk_defense_parse(word, settings, WLK_WARP_SIZE, &job->defenses[job->defense_count],
                               error) != WLK_OK) {
             return wlk_blame(settings, WLK_SET_DEFENSE, error);
         }
     }
-    size_t runs = job->defense_count + 1;
-    if (!(job->runs = calloc(runs * job->workloads.count, sizeof *job->runs))) {
+    if (!(job->runs = calloc(job->defense_count * job->workloads.count, sizeof *job->runs))) {
         return WLK_FAIL_MEMORY(error);
     }
     WLK_TRY(run_all(job, error));
     for (size_t i = 0; i < job->workloads.count * job->defense_count; i++) {
         const char *workload = job->workloads.items[i / job->defense_count].name;
         const wlk_defense *defense = &job->defenses[i % job->defense_count];
-        const wlk_replay_totals *baseline = &job->runs[i / job->defense_count * runs];
-        const wlk_replay_totals *run =
-            defense->scheme->attach ? baseline + 1 + i % job->defense_count : baseline;
+        const wlk_replay_totals *baseline = &job->baselines[i / job->defense_count];
+        const wlk_replay_totals *run = defense->scheme->attach ? &job->runs[i] : baseline;
         if (run->output_hash != baseline->output_hash) {
             wlk_warn(settings, "%s gives another output under %s: its threads race", workload,
                      defense->name);

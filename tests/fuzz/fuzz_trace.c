@@ -18,7 +18,7 @@ static wlk_status emulate(void *user, const wlk_kernel *kernel, wlk_error *error
     wlk_launch launch = {kernel, &hooks, &counters, error, {0}};
     wlk_status status =
         wlk_gpu_launch(user, &launch, wlk_random_stream(1, WLK_STREAM_DEFENSE, 0, 0));
-    free(hooks.state);
+    wlk_hooks_release(&hooks);
     require(status == WLK_OK || strstr(error->message, "more than any bucket"));
     return status;
 }

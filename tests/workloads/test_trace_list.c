@@ -115,7 +115,7 @@ static wlk_status emulate(void *user, const wlk_kernel *kernel, wlk_error *error
     wlk_status status =
         wlk_gpu_launch(gpu, &launch, wlk_random_stream(1, WLK_STREAM_DEFENSE, 0, 0));
     wlk_gpu_destroy(gpu);
-    free(hooks.state);
+    wlk_hooks_release(&hooks);
     wlk_settings_destroy(settings);
     return status;
 }
