@@ -160,7 +160,18 @@ TEST(the_program_exits_as_warpleak_does) {
     exits(2, "--sample 5 -o none.csv", "did you mean 'samples'");
 }
 
-RUN_TESTS(cmocka_unit_test(the_kernels_cipher_gives_the_published_ciphertexts),
+TEST(the_dataset_never_replaces_the_settings_file) {
+    write_file("mine.ini", "samples = 1\n");
+    wlk_settings *own = settings_from("lines=1");
+    wlk_table *result = NULL;
+    assert_ok(wlk_settings_load(own, "mine.ini", &failure));
+    assert_fails(wlk_collect(own, "mine.ini", &result, &failure), WLK_BAD_USAGE,
+                 "replace the input");
+    wlk_settings_destroy(own);
+}
+
+RUN_TESTS(cmocka_unit_test(the_dataset_never_replaces_the_settings_file),
+          cmocka_unit_test(the_kernels_cipher_gives_the_published_ciphertexts),
           cmocka_unit_test(clocks_are_compared_only_within_an_sm),
           cmocka_unit_test(the_emulator_gives_the_same_texts_and_accesses_from_the_record),
           cmocka_unit_test(the_loads_between_the_clock_reads_are_the_last_rounds),
